@@ -1,0 +1,1 @@
+"""Reading, scoring, summarising and evaluating policies, with no Django, Celery or database."""

@@ -1,0 +1,18 @@
+"""The one exception that is the user's to mend. Every other one is a bug."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class BadInput(Exception):
+    """Its message names the file, the place and the remedy, and is shown as it stands."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> BadInput:
+    """The error for a name that is not among the known ones, with the likeliest one that was meant."""
+    names = list(known)
+    if not names:
+        return BadInput(f"Unknown {what} {name!r}. There are none to choose from.")
+    nearest = difflib.get_close_matches(name, names, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return BadInput(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(names)}.")

@@ -1,0 +1,147 @@
+"""HTML: walk the blocks of the page, collapsed ones included."""
+
+import re
+from dataclasses import dataclass
+
+import lxml.html
+from lxml import etree
+from lxml.html import HtmlElement
+
+from summarizers.errors import BadInput
+from summarizers.text.blocks import Block, assemble, could_be_heading, table_row
+from summarizers.text.boilerplate import policy_element
+from summarizers.text.decoding import decode
+from summarizers.types import Document
+
+NOT_TEXT = ("script", "style", "noscript", "template", "svg", "iframe", "select", "textarea", "canvas", "title")
+HEADING_LEVELS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6, "summary": 3}
+BLOCK_TAGS = {
+    *HEADING_LEVELS,
+    *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt"),
+    *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "nav", "ol", "p"),
+    *("pre", "section", "table", "td", "th", "tr", "ul"),
+}
+CHARSET = re.compile(rb"""<(?:meta|\?xml)[^>]{0,200}?(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.I)
+LINE_BREAK = "\0"  # The parser lets no NUL through, so it cannot be confused with text.
+
+
+def read_html(data: bytes, name: str, encoding: str | None = None) -> Document:
+    declared = CHARSET.search(data[:4096])
+    page = parse(decode(data, name, encoding or (declared[1].decode() if declared else None)), name)
+    title = page.findtext("head/title") or ""
+    has_scripts = page.find(".//script") is not None
+    etree.strip_elements(page, "head", *NOT_TEXT, with_tail=False)
+    document = assemble(blocks_of(policy_element(page)), title)
+    if has_scripts and len(document.text) < 200 and not re.search(r"\w[.。]\s*$", document.text, re.M):
+        raise BadInput(
+            f"{name} has no policy text: the page is only a script that builds it in a browser. "
+            "Open it there, then paste the text or print it to PDF."
+        )
+    return document
+
+
+def parse(markup: str, name: str) -> HtmlElement:
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # Browsers read on after a stray closing tag, where libxml2 would stop.
+    markup = re.sub(r"</(?:body|html)\s*>", "", markup.replace("\0", ""), flags=re.I)
+    page = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
+    if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
+        raise BadInput(f"{name} nests its tags too deeply to be read whole. Open it in a browser and paste the text.")
+    return lxml.html.Element("html") if page is None else page
+
+
+def blocks_of(root: HtmlElement) -> list[Block]:
+    walk = _Walk()
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if event == "start":
+            walk.enter(element)
+        else:
+            walk.leave(element, with_tail=element is not root)
+    walk.end_block()
+    return walk.outputs[0]
+
+
+@dataclass
+class _OpenList:
+    next_number: int | None
+
+
+class _Walk:
+    """Gathers text until a block ends. A table cell gathers its blocks apart, until its row ends."""
+
+    def __init__(self) -> None:
+        self.outputs: list[list[Block]] = [[]]
+        self.rows: list[list[list[Block]]] = []
+        self.lists: list[_OpenList] = []
+        self.levels: list[int] = []
+        self.pieces: list[str] = []
+        self.marker = ""
+        self.bold = 0
+        self.preformatted = 0
+        self.all_bold = True
+
+    def enter(self, element: HtmlElement) -> None:
+        tag = element.tag
+        if tag in BLOCK_TAGS:
+            self.end_block()
+        if tag in HEADING_LEVELS:
+            self.levels.append(HEADING_LEVELS[tag])
+        elif tag in ("ul", "ol"):
+            start = element.get("start", "")
+            self.lists.append(
+                _OpenList(None if tag == "ul" else int(start) if re.fullmatch("[0-9]{1,3}", start) else 1)
+            )
+        elif tag == "li":
+            self.marker = self._next_marker()
+        elif tag == "tr":
+            self.rows.append([])
+        elif tag in ("td", "th") and self.rows:
+            self.outputs.append([])
+        elif tag == "br":
+            self.pieces.append(LINE_BREAK)
+        self.bold += tag in ("b", "strong", "button", "dt")
+        self.preformatted += tag == "pre"
+        self._add(element.text)
+
+    def leave(self, element: HtmlElement, *, with_tail: bool) -> None:
+        tag = element.tag
+        if tag in BLOCK_TAGS:
+            self.end_block()
+        if tag in HEADING_LEVELS:
+            self.levels.pop()
+        elif tag in ("ul", "ol"):
+            self.lists.pop()
+        elif tag == "li":
+            self.marker = ""
+        elif tag == "tr":
+            self.outputs[-1] += table_row(self.rows.pop())
+        elif tag in ("td", "th") and self.rows:
+            self.rows[-1].append(self.outputs.pop())
+        self.bold -= tag in ("b", "strong", "button", "dt")
+        self.preformatted -= tag == "pre"
+        if with_tail:
+            self._add(element.tail)
+
+    def end_block(self) -> None:
+        # A line break before a small letter is layout inside a sentence. Any other starts a new block.
+        joined = re.sub(rf"(?<![\s.:;{LINE_BREAK}])\s*{LINE_BREAK}\s*(?=[a-z]+\b(?![.)]))", " ", "".join(self.pieces))
+        for text in filter(None, (" ".join(part.split()) for part in joined.split(LINE_BREAK))):
+            if self.levels and (self.levels[-1] < 3 or len(text.split()) <= 30):
+                self.outputs[-1].append(Block(text, level=self.levels[-1]))
+            elif self.all_bold and not self.marker and not self.rows and could_be_heading(text):
+                self.outputs[-1].append(Block(text, level=4))
+            else:
+                self.outputs[-1].append(Block(text, marker=self.marker, depth=max(0, len(self.lists) - 1)))
+            self.marker = ""
+        self.pieces, self.all_bold = [], True
+
+    def _add(self, text: str | None) -> None:
+        if text:
+            self.pieces.append(text.replace("\n", LINE_BREAK) if self.preformatted else text)
+            self.all_bold &= bool(self.bold) or text.isspace()
+
+    def _next_marker(self) -> str:
+        if not self.lists or self.lists[-1].next_number is None:
+            return "•"
+        self.lists[-1].next_number += 1
+        return f"{self.lists[-1].next_number - 1}."

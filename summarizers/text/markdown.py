@@ -1,0 +1,28 @@
+"""Markdown, by way of HTML."""
+
+import re
+
+from lxml import etree
+from markdown_it import MarkdownIt
+
+from summarizers.text.blocks import assemble
+from summarizers.text.decoding import clean
+from summarizers.text.html import NOT_TEXT, blocks_of, parse
+from summarizers.types import Document
+
+FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.S)
+TITLE = re.compile(r"^title:[ \t]*[\"']?(.+?)[\"']?[ \t]*$", re.M)
+# Site generators' attribute lists and template tags: {: .note}, {#anchor}, {% if … %}.
+GENERATOR_MARKUP = re.compile(r"\{[:#][^{}\n]*\}|\{%[^{}\n]*%\}")
+
+
+def read_markdown(text: str, name: str) -> Document:
+    text, title = clean(text), ""
+    if front_matter := FRONT_MATTER.match(text):
+        text = text[front_matter.end() :]
+        title = found[1] if (found := TITLE.search(front_matter[1])) else ""
+    # Indented text in a policy is a clause, not code.
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("code")
+    page = parse(parser.render(GENERATOR_MARKUP.sub("", text)), name)
+    etree.strip_elements(page, *NOT_TEXT, with_tail=False)
+    return assemble(blocks_of(page), title)

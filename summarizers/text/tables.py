@@ -1,0 +1,110 @@
+"""CSV, TSV and xlsx as people save them, and CSV that a spreadsheet will not run."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from summarizers.errors import BadInput
+from summarizers.text import limits
+from summarizers.text.decoding import clean, decode
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN = 30
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+csv.field_size_limit(limits.DOCUMENT_BYTES)
+
+
+@dataclass(frozen=True)
+class Row:
+    """`number` is the one that a spreadsheet shows beside it."""
+
+    file: str
+    number: int
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def error(self, problem: str) -> BadInput:
+        return BadInput(f"{self.file}, row {self.number}: {problem}")
+
+
+def read_table(data: bytes, name: str, required: Sequence[str]) -> list[Row]:
+    """The rows under the first line that names all the required columns."""
+    nearest: list[str] = []
+    for grid in _sheets(data, name) if data.startswith(b"PK\x03\x04") else _dialects(decode(data, name), name):
+        for number, cells in enumerate(grid, start=1):
+            header = [_column(cell) for cell in cells]
+            if set(required) <= set(header):
+                return list(_rows(grid, header, name, first=number + 1))
+            nearest = max(nearest, header, key=lambda columns: len(set(required) & set(columns)))
+            if number == HEADER_WITHIN:
+                break
+    missing = " or ".join(repr(column) for column in required if column not in nearest)
+    raise BadInput(f"{name} has no column {missing}. Its header row must name: {', '.join(required)}.")
+
+
+def write_csv(rows: Iterable[Sequence[object]]) -> bytes:
+    """UTF-8. Text that a spreadsheet would take for a formula gets an apostrophe, which `read_table` removes."""
+    output = io.StringIO()
+    csv.writer(output).writerows(
+        [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row] for row in rows
+    )
+    return output.getvalue().encode()
+
+
+def _column(cell: str) -> str:
+    return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
+
+
+def _rows(grid: Iterator[Sequence[str]], header: list[str], name: str, first: int) -> Iterator[Row]:
+    if twice := next((column for column in header if column and header.count(column) > 1), None):
+        raise BadInput(f"{name} has two columns named {twice!r}. Remove or rename one.")
+    for number, raw in enumerate(grid, start=first):
+        cells = [clean(cell).strip() for cell in raw]
+        if not any(cells) or all(_column(cell[:60]) == column for cell, column in zip(cells, header, strict=False)):
+            continue
+        cells = [cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell for cell in cells]
+        row = Row(name, number, dict(zip(header, cells, strict=False)))
+        if any(cells[len(header) :]):
+            raise row.error("there are more cells than columns. Put text that holds the separator in double quotes.")
+        yield row
+
+
+def _dialects(text: str, name: str) -> Iterator[Iterator[Sequence[str]]]:
+    text = text.replace("\0", "").rstrip("\x1a")
+    for delimiter in DELIMITERS:
+        if any(delimiter in line for line in text.splitlines()[:HEADER_WITHIN]) or delimiter == ",":
+            yield _records(text, delimiter, name)
+
+
+def _records(text: str, delimiter: str, name: str) -> Iterator[Sequence[str]]:
+    # The csv module lets a quotation mark that is never closed swallow the rows below it. The last line shows that.
+    end = "\0end"
+    lines = io.StringIO(f"{text}\n{end}", newline="")
+    for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), start=1):
+        if cells == [end]:
+            return
+        if cells and cells[-1].endswith(end) and len(cells) > 1:
+            raise BadInput(f"{name}, row {number}: a double quote is opened and never closed. Close it or remove it.")
+        yield cells
+
+
+def _sheets(data: bytes, name: str) -> Iterator[Iterator[Sequence[str]]]:
+    import openpyxl  # Slow to import, and seldom needed.
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as package:
+            limits.check_size(
+                f"{name}, unpacked,", sum(part.file_size for part in package.infolist()), limits.ARCHIVE_BYTES
+            )
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    except (zipfile.BadZipFile, KeyError, OSError, ValueError):
+        raise BadInput(f"{name} is damaged or is not a spreadsheet. Save it again as xlsx or CSV.") from None
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # Some programs record too small a range.
+        yield (["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True))

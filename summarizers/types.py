@@ -1,0 +1,123 @@
+"""The values that go in and out of the library. Offsets count code points into `Document.text`."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Scores = NDArray[np.float64]
+
+# Called with the share that is done and what is happening. It may raise, which is how work is cancelled.
+Progress = Callable[[float, str], None]
+
+# From the mildest to the worst.
+CLASSES = ("good", "neutral", "bad", "blocker")
+RISKY = frozenset({"bad", "blocker"})
+
+NO_LEAD_IN = -1
+SIGNPOST_WORDS = 5
+
+
+def silent(share: float, step: str) -> None:
+    """The progress callback of a caller who is not watching."""
+
+
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """A callback for one stage of a task, which fills the part of the bar from `start` to `end`."""
+    return lambda share, step: progress(start + share * (end - start), step)
+
+
+class Heading(NamedTuple):
+    start: int
+    end: int
+    level: int
+
+
+class Boundary(NamedTuple):
+    """Where a sentence lies and, for a list item, the number of the sentence that introduces its list."""
+
+    start: int
+    end: int
+    lead_in: int = NO_LEAD_IN
+
+
+@dataclass(frozen=True)
+class Document:
+    """One policy's text. No paragraph, heading or list item runs over a line end."""
+
+    text: str
+    headings: tuple[Heading, ...] = ()
+    boundaries: tuple[Boundary, ...] = ()
+    title: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    document: int
+    start: int
+    end: int
+    is_heading: bool
+    lead_in: str | None
+
+    @property
+    def words(self) -> int:
+        return len(self.text.split())
+
+    @property
+    def is_signpost(self) -> bool:
+        """A heading, or a bare lead-in such as "We may share:". It says little without what follows it."""
+        return self.is_heading or (self.text.endswith(":") and self.words <= SIGNPOST_WORDS)
+
+    @property
+    def wording(self) -> str:
+        """Equal for sentences that differ only in letter case, spacing or punctuation."""
+        return re.sub(r"\W+", "", self.text.casefold())
+
+
+@dataclass(frozen=True)
+class Contract:
+    """A service's documents, in order: the unit that is summarised. Sentences are numbered through all of them."""
+
+    documents: tuple[Document, ...]
+
+    @cached_property
+    def sentences(self) -> tuple[Sentence, ...]:
+        sentences = []
+        for number, document in enumerate(self.documents):
+            heading_ends = {heading.end for heading in document.headings}
+            texts = [document.text[start:end] for start, end, _ in document.boundaries]
+            for text, (start, end, lead_in) in zip(texts, document.boundaries, strict=True):
+                introduction = None if lead_in == NO_LEAD_IN else texts[lead_in]
+                sentences.append(Sentence(text, number, start, end, end in heading_ends, introduction))
+        return tuple(sentences)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A sentence's resolved label: its worst class, and the cases that make it risky."""
+
+    classification: str
+    risky_cases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Example:
+    """A labelled contract, as a snapshot holds it. A sentence without a judgement is unlabelled."""
+
+    service: str
+    contract: Contract
+    judgements: Mapping[int, Judgement] = field(default_factory=dict)
+    plain: tuple[str, ...] = ()
+    group: str = ""
+    fold: int = 0
+
+    @cached_property
+    def risky(self) -> NDArray[np.bool_]:
+        risky = np.zeros(len(self.contract.sentences), dtype=bool)
+        risky[[number for number, judged in self.judgements.items() if judged.classification in RISKY]] = True
+        return risky
