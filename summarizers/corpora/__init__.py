@@ -1,0 +1,1 @@
+"""Labelled corpora: reading them, aligning their quotes, and splitting them into folds."""

@@ -1,0 +1,153 @@
+"""Finding the sentences that a quote refers to.
+
+`jaccard` is the paper's rule. `locate` looks for the quote's own words first, which also handles a fragment of a
+sentence or a quote of many, and falls back on the paper's rule.
+"""
+
+import html
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from summarizers.text.sentences import split
+from summarizers.text.words import words
+from summarizers.types import Contract, Document
+
+LOCATED, APPROXIMATE, NOT_FOUND = "located", "approximate", "not_found"
+SIMILAR = 0.5
+# A shorter fragment, such as "web beacons", may mean something else where it occurs again.
+DISTINCTIVE_WORDS = 6
+# A quote that spills over by fewer words than this was selected carelessly.
+SPILL_WORDS = 3
+TAG = re.compile(r"</?[a-zA-Z][^<>]*(?:>|$)")
+ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
+TOKEN = re.compile(r"[^\W_]+")
+
+
+class Cover(NamedTuple):
+    """The part of one sentence that a quote covers, as offsets into that sentence's document."""
+
+    sentence: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Match:
+    """`nearest` is the best sentence for a quote that was not located, however poor."""
+
+    status: str
+    covers: tuple[Cover, ...] = ()
+    similarity: float = 1.0
+    nearest: int | None = None
+
+
+class Aligner:
+    def __init__(self, contract: Contract) -> None:
+        self._sentences = contract.sentences
+        # Letters and digits alone, so that spacing, punctuation and case cannot hide a quote.
+        self._letters = [_letters(sentence.text) for sentence in self._sentences]
+        self._starts: list[int] = []
+        parts, length, reached = [], 0, (0, 0)
+        for sentence, letters in zip(self._sentences, self._letters, strict=True):
+            # A quote may take in what lies between two sentences, such as a clause's number.
+            since = reached[1] if reached[0] == sentence.document else 0
+            between = _letters(contract.documents[sentence.document].text[since : sentence.start])
+            self._starts.append(length + len(between))
+            parts += [between, letters]
+            length, reached = self._starts[-1] + len(letters), (sentence.document, sentence.end)
+        self._haystack = "".join(parts)
+
+    def locate(self, quote: str, document: int | None = None) -> Match:
+        """`document` is where the quote is said to be, which settles a short one that occurs several times."""
+        unmarked = html.unescape(TAG.sub(" ", quote))
+        if covers := self._find(quote, document) or self._find(unmarked, document):
+            return Match(LOCATED, tuple(covers))
+        pieces = [piece for part in ELLIPSIS.split(unmarked) for piece in _sentences_of(part)]
+        found = {piece: self._find(piece, document) for piece in pieces if len(words(piece)) >= DISTINCTIVE_WORDS}
+        fallback = self._similar([unmarked, *(piece for piece in pieces if not found.get(piece))])
+        covers = [*(cover for covers in found.values() for cover in covers), *fallback.covers]
+        if not covers:
+            return fallback
+        by_sentence = {cover.sentence: cover for cover in covers}
+        covered = {word for number in by_sentence for word in words(self._sentences[number].text)}
+        quoted = set(words(unmarked))
+        similarity = len(covered & quoted) / len(covered | quoted)
+        return Match(APPROXIMATE, tuple(sorted(by_sentence.values())), similarity, min(by_sentence))
+
+    def jaccard(self, quote: str, document: int | None = None) -> Match:
+        """Every sentence whose token set is more than half the same as the quote's, or as one of its sentences'."""
+        unmarked = html.unescape(TAG.sub(" ", quote))
+        match = self._similar([unmarked, *_sentences_of(unmarked)])
+        if _letters(unmarked) in "".join(self._letters[cover.sentence] for cover in match.covers) and match.covers:
+            return Match(LOCATED, match.covers, match.similarity)
+        return match
+
+    def _find(self, quote: str, document: int | None) -> list[Cover]:
+        needle = _letters(quote)
+        places = []
+        at = self._haystack.find(needle) if needle else -1
+        while at >= 0:
+            places.append(self._covers(at, at + len(needle)))
+            at = self._haystack.find(needle, at + len(needle))
+        places = [covers for covers in places if covers]
+        if len(words(quote)) < DISTINCTIVE_WORDS:
+            whole = [covers for covers in places if self._letters[covers[0].sentence] == needle]
+            named = [covers for covers in places if self._sentences[covers[0].sentence].document == document]
+            places = whole or (named or places)[:1]
+        return [cover for covers in places for cover in covers]
+
+    def _covers(self, start: int, end: int) -> list[Cover]:
+        """The sentences under a stretch of the haystack. None, if it is a scrap from inside a word."""
+        covers: list[Cover] = []
+        spills: list[Cover] = []
+        for number in range(max(0, bisect_right(self._starts, start) - 1), bisect_right(self._starts, end - 1)):
+            sentence, base = self._sentences[number], self._starts[number]
+            offsets = [at for at, character in enumerate(sentence.text) for _ in _letters(character)]
+            inside = offsets[max(0, start - base) : end - base]
+            if not inside:
+                continue
+            first = 0 if inside[0] == offsets[0] else inside[0]
+            last = len(sentence.text) if inside[-1] == offsets[-1] else inside[-1] + 1
+            part = sentence.text[first:last]
+            mid_word = sentence.text[first - 1 : first].isalnum() or sentence.text[last : last + 1].isalnum()
+            if mid_word and end - start < 12 and part.isascii():
+                return []
+            cover = Cover(number, sentence.start + first, sentence.start + last)
+            is_spill = len(words(part)) < SPILL_WORDS and 2 * len(inside) < len(offsets)
+            (spills if is_spill else covers).append(cover)
+        return covers or spills
+
+    def _similar(self, texts: list[str]) -> Match:
+        sizes, postings = self._index
+        best: dict[int, float] = defaultdict(float)
+        for tokens in (set(words(text)) for text in texts):
+            for number, shared in Counter(number for token in tokens for number in postings.get(token, ())).items():
+                best[number] = max(best[number], shared / (sizes[number] + len(tokens) - shared))
+        if not best:
+            return Match(NOT_FOUND, similarity=0.0)
+        nearest = max(sorted(best), key=best.__getitem__)
+        numbers = sorted(number for number, similarity in best.items() if similarity > SIMILAR)
+        covers = tuple(Cover(number, self._sentences[number].start, self._sentences[number].end) for number in numbers)
+        return Match(APPROXIMATE if covers else NOT_FOUND, covers, best[nearest], nearest)
+
+    @cached_property
+    def _index(self) -> tuple[list[int], dict[str, list[int]]]:
+        sizes, postings = [], defaultdict(list)
+        for number, sentence in enumerate(self._sentences):
+            tokens = set(words(sentence.text))
+            sizes.append(len(tokens))
+            for token in tokens:
+                postings[token].append(number)
+        return sizes, postings
+
+
+def _letters(text: str) -> str:
+    return "".join(TOKEN.findall(text.casefold()))
+
+
+def _sentences_of(text: str) -> list[str]:
+    return [text[start:end] for start, end, _ in split(Document(text)).boundaries]

@@ -1,0 +1,82 @@
+"""Which services share their text, and so must stay on one side of every split."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from summarizers.types import Contract
+
+Hashes = NDArray[np.uint64]
+
+PHRASE_WORDS = 5
+SAMPLED_ONE_IN = 8
+SHARED = 0.6
+FINGERPRINT_SIZE = 64
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def phrases(contract: Contract) -> Hashes:
+    """Sorted hashes of the contract's five-word phrases. They survive another splitter, and a swapped company name."""
+    tokens = [token for document in contract.documents for token in document.text.casefold().split()]
+    codes = {token: hashlib.blake2b(token.encode(), digest_size=8).digest() for token in set(tokens)}
+    coded = np.frombuffer(b"".join(map(codes.__getitem__, tokens)), dtype="<u8")
+    count = max(0, len(coded) - PHRASE_WORDS + 1)
+    hashes = np.zeros(count, dtype=np.uint64)
+    for offset in range(PHRASE_WORDS):
+        hashes = hashes * MULTIPLIER + coded[offset : offset + count]
+    return np.unique(hashes >> np.uint64(16))  # 48 bits fit a JSON number.
+
+
+def sample(hashes: Hashes) -> Hashes:
+    """A share of the hashes, chosen by their value so that equal phrases are kept or dropped alike."""
+    return hashes[hashes % SAMPLED_ONE_IN == 0]
+
+
+def fingerprint(contract: Contract) -> list[int]:
+    """Enough to recognise a contract by, and too little to recover any of it."""
+    return phrases(contract)[:FINGERPRINT_SIZE].tolist()
+
+
+def resembles(hashes: Hashes, known: Sequence[int]) -> bool:
+    """Whether most of one contract is in the other, judged over the range of hashes that the fingerprint spans."""
+    if not known:
+        return False
+    comparable = (
+        hashes[: np.searchsorted(hashes, known[-1], side="right")] if len(known) == FINGERPRINT_SIZE else hashes
+    )
+    shared = len(set(known).intersection(comparable.tolist()))
+    return shared >= SHARED * min(len(known), max(len(comparable), FINGERPRINT_SIZE / 8))
+
+
+def group_services(samples: Mapping[str, Hashes], stated: Mapping[str, str]) -> dict[str, str]:
+    """Each service's group, named after its first member.
+
+    Services are joined by a stated `split_group`, and wherever most of the shorter one's phrases are in the other.
+    """
+    leader = {service: service for service in samples}
+
+    def find(service: str) -> str:
+        while leader[service] != service:
+            service = leader[service]
+        return service
+
+    def join(one: str, other: str) -> None:
+        first, second = sorted((find(one), find(other)))
+        leader[second] = first
+
+    first_of_group: dict[str, str] = {}
+    holders: dict[int, list[str]] = defaultdict(list)
+    for service, hashes in samples.items():
+        if group := stated.get(service):
+            join(service, first_of_group.setdefault(group, service))
+        shared: Counter[str] = Counter()
+        for phrase in hashes.tolist():
+            shared.update(holders[phrase])
+            holders[phrase].append(service)
+        for other, count in shared.items():
+            if count >= SHARED * max(3, min(len(hashes), len(samples[other]))):
+                join(service, other)
+    return {service: find(service) for service in samples}

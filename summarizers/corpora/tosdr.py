@@ -1,0 +1,188 @@
+"""ToS;DR's folder layout: `documents/<service>/<document>`, `points.csv`, and perhaps services and cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from summarizers.errors import BadInput
+from summarizers.text import limits
+from summarizers.text.documents import MEDIA_TYPES
+from summarizers.text.names import NAME_LENGTH, key_of, title_of
+from summarizers.text.sources import SourceFile
+from summarizers.text.tables import Row, read_table
+from summarizers.types import CLASSES
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+
+@dataclass(frozen=True)
+class Case:
+    key: str
+    title: str
+    topic: str
+    classification: str
+    description: str = ""
+    tosdr_id: str = ""
+
+
+@dataclass(frozen=True)
+class Point:
+    quote: str
+    classification: str
+    case: str = ""
+    document: str = ""
+    title: str = ""
+    description: str = ""
+    source: str = ""
+    tosdr_id: str = ""
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """Within a service, two points with the same quote and case are the same point."""
+        return " ".join(self.quote.split()), self.case
+
+
+@dataclass
+class Service:
+    """`name`, `url` and `split_group` are empty where the source does not state them."""
+
+    key: str
+    folder: str
+    name: str = ""
+    url: str = ""
+    split_group: str = ""
+    documents: dict[str, SourceFile] = field(default_factory=dict)
+    points: dict[tuple[str, str], Point] = field(default_factory=dict)
+
+
+@dataclass
+class Corpus:
+    services: dict[str, Service] = field(default_factory=dict)
+    cases: dict[str, Case] = field(default_factory=dict)
+    points_only_cases: dict[str, Case] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def has_points(self) -> bool:
+        return any(service.points for service in self.services.values())
+
+    def service(self, name: str) -> Service:
+        key = key_of(name)
+        return self.services.setdefault(key, Service(key, title_of(name)))
+
+    def add_document(self, service: str, file: SourceFile, title: str) -> None:
+        documents = self.service(service).documents
+        if other := documents.get(key_of(title)):
+            raise BadInput(f"{file.name} and {other.name} would be the same policy. Rename or remove one.")
+        documents[key_of(title)] = file
+
+
+def has_points(files: Sequence[SourceFile]) -> bool:
+    return any(_is_table(file, "points") for file in files)
+
+
+def read_folder(files: Sequence[SourceFile]) -> Corpus:
+    """Read and check the tables, and list the documents without reading them yet."""
+    tables = [file for file in files if _is_table(file, "points")]
+    if len(tables) != 1:
+        found = ", ".join(file.name for file in tables) or "none"
+        raise BadInput(f"The folder layout needs exactly one points.csv, and this has {found}. Import one at a time.")
+    root, corpus = tables[0].path.parent, Corpus()
+    for file in files:
+        inside = file.path.relative_to(root).parts if file.path.is_relative_to(root) else ()
+        if len(inside) > 1 and inside[0].lower() == "documents":
+            if len(inside) > 2 and file.path.suffix.lower() in MEDIA_TYPES:
+                corpus.add_document(inside[1], file, str(PurePosixPath(*inside[2:]).with_suffix("")))
+            else:
+                corpus.notes.append(
+                    f"{file.name} was skipped: documents go in documents/<service>/, as text or the like."
+                )
+    _read_points(corpus, _rows(tables[0], "service", "quote", "classification"), tables[0].name)
+    for file in (file for file in files if file.path.parent == root):
+        if _is_table(file, "services"):
+            _read_services(corpus, _rows(file, "service"))
+        elif _is_table(file, "cases"):
+            corpus.cases = {case.key: case for case in map(_case, _rows(file, "case"))}
+    return corpus
+
+
+def read_loose_documents(files: Sequence[SourceFile]) -> Corpus:
+    """A folder of documents and no labels. A subfolder is a service, and so is each file outside any."""
+    corpus = Corpus()
+    for file in files:
+        if file.path.suffix.lower() in MEDIA_TYPES or len(files) == 1:
+            corpus.add_document(file.path.parent.name or file.path.stem, file, file.path.stem)
+        else:
+            corpus.notes.append(f"{file.name} was skipped: it is not text, Markdown, HTML, PDF or DOCX.")
+    return corpus
+
+
+def _is_table(file: SourceFile, stem: str) -> bool:
+    return file.path.stem.lower() == stem and file.path.suffix.lower() in TABLE_SUFFIXES
+
+
+def _rows(file: SourceFile, *required: str) -> list[Row]:
+    rows = read_table(file.read(limits.TABLE_BYTES), file.name, required)
+    for row in rows:
+        if empty := next((column for column in required if not row[column]), None):
+            raise row.error(f"the {empty} is empty. Fill it in or delete the row.")
+    return rows
+
+
+def _classification(row: Row) -> str:
+    value = row["classification"].lower()
+    if value and value not in CLASSES:
+        raise row.error(f"unknown class {row['classification']!r}. Use good, neutral, bad or blocker.")
+    return value
+
+
+def _identifier(cell: str) -> str:
+    return cell.removesuffix(".0").removesuffix(",0")[:NAME_LENGTH]  # A spreadsheet may have made it a decimal.
+
+
+def _case(row: Row) -> Case:
+    topic = row["topic"][:NAME_LENGTH]
+    return Case(
+        key_of(row["case"]), row["case"], topic, _classification(row), row["description"], _identifier(row["case_id"])
+    )
+
+
+def _read_points(corpus: Corpus, rows: Sequence[Row], name: str) -> None:
+    if not rows:
+        raise BadInput(f"{name} has a header and no points. Add some, or remove it to import the documents alone.")
+    first_rows: dict[tuple[str, tuple[str, str]], int] = {}
+    for row in rows:
+        service = corpus.service(row["service"])
+        document = PurePosixPath(row["document"])
+        point = Point(
+            quote=row["quote"],
+            classification=_classification(row),
+            case=row["case"] and key_of(row["case"]),
+            document=row["document"] and key_of(document.stem if document.suffix in MEDIA_TYPES else row["document"]),
+            title=row["title"],
+            description=row["description"],
+            source=row["source"][:NAME_LENGTH],
+            tosdr_id=_identifier(row["point_id"]),
+        )
+        earlier = service.points.setdefault(point.identity, point)
+        first = first_rows.setdefault((service.key, point.identity), row.number)
+        if earlier.classification != point.classification:
+            raise row.error(
+                f"this is the point of row {first} again, but {point.classification} instead of "
+                f"{earlier.classification}. Delete one of them, or give them different cases."
+            )
+        if point.case:
+            corpus.points_only_cases.setdefault(point.case, replace(_case(row), description=""))
+    if repeats := len(rows) - len(first_rows):
+        corpus.notes.append(f"{name}: rows that repeat a service, quote and case were counted once ({repeats:,}).")
+
+
+def _read_services(corpus: Corpus, rows: Sequence[Row]) -> None:
+    for row in rows:
+        if service := corpus.services.get(key_of(row["service"])):
+            service.name, service.url = row["name"][:NAME_LENGTH], row["url"]
+            service.split_group = row["split_group"] and key_of(row["split_group"])
+        else:
+            corpus.notes.append(
+                f"{row.file}, row {row.number}: {row['service']} has no documents or points, so was skipped."
+            )
