@@ -1,0 +1,1 @@
+"""How good a summary or a classification is."""

@@ -1,0 +1,73 @@
+"""Pairing a file of candidates with a file of references."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from summarizers.errors import BadInput
+from summarizers.text import limits
+from summarizers.text.decoding import clean, decode
+from summarizers.text.sources import SourceFile
+
+
+@dataclass(frozen=True)
+class Pair:
+    id: str
+    candidate: str
+    reference: str
+
+
+def read_pairs(candidates: SourceFile, references: SourceFile) -> list[Pair]:
+    """Each file has a text on each line, or is JSON Lines of `id` and `text`. Ids pair them, or else line numbers."""
+    (ours, ours_numbered), (theirs, theirs_numbered) = _texts(candidates), _texts(references)
+    if not any(theirs.values()):
+        raise BadInput(f"{references.name} is empty. It needs a reference for each candidate.")
+    if ours_numbered and theirs_numbered:
+        # Blank lines at the end are an editor's, unless the other file has a text for them.
+        length = max(int(number) for texts in (ours, theirs) for number, text in texts.items() if text)
+        ours, theirs = (dict(list(texts.items())[:length]) for texts in (ours, theirs))
+        if len(ours) != len(theirs):
+            raise BadInput(
+                f"{candidates.name} has {len(ours)} lines and {references.name} has {len(theirs)}. "
+                "Give each candidate one line, and its reference the same line of the other file."
+            )
+    for file, texts, others in ((candidates, ours, theirs), (references, theirs, ours)):
+        if missing := [id for id in others if id not in texts]:
+            listed = ", ".join(map(repr, missing[:5])) + (f" and {len(missing) - 5} more" if len(missing) > 5 else "")
+            raise BadInput(f"{file.name} has no text for the id {listed}. Both files need the same ids.")
+    return [Pair(id, text, theirs[id]) for id, text in ours.items()]
+
+
+def _texts(file: SourceFile) -> tuple[dict[str, str], bool]:
+    """The texts by id, and whether those ids are only line numbers."""
+    text = decode(file.read(limits.TABLE_BYTES), file.name).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    lines = text.removesuffix("\n").split("\n")
+    if file.path.suffix.lower() not in (".jsonl", ".ndjson", ".json") and not text.lstrip().startswith('{"'):
+        return {str(number): " ".join(clean(line).split()) for number, line in enumerate(lines, start=1)}, True
+    texts: dict[str, str] = {}
+    for place, record in _records(text, lines, file.name):
+        if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+            raise BadInput(f'{place} has no "text". Write each record as {{"id": "1", "text": "…"}}.')
+        if not isinstance(record.get("id"), str | int):
+            raise BadInput(f'{place} has no "id". Write each record as {{"id": "1", "text": "…"}}.')
+        id = clean(str(record["id"])).strip()
+        if id in texts:
+            raise BadInput(f"{place} repeats the id {id!r}. Give each text its own.")
+        texts[id] = clean(record["text"]).strip()
+    return texts, False
+
+
+def _records(text: str, lines: list[str], name: str) -> list[tuple[str, Any]]:
+    number = 0
+    try:
+        if text.lstrip().startswith("["):
+            return [(f"{name}, record {at}", record) for at, record in enumerate(json.loads(text), start=1)]
+        records = []
+        for number, line in enumerate(lines):
+            if line.strip():
+                records.append((f"{name}, line {number + 1}", json.loads(line)))
+    except json.JSONDecodeError as error:
+        raise BadInput(
+            f"{name}, line {number + error.lineno}: not JSON ({error.msg}). Put one object on each line."
+        ) from None
+    return records

@@ -1,0 +1,1 @@
+"""Intervals and significance, with the service as the unit."""

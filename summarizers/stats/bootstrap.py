@@ -1,0 +1,38 @@
+"""Percentile bootstrap over services. The same services always get the same resamples."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from summarizers.types import Scores
+
+RESAMPLES = 2000
+LEVEL = 0.95
+SEED = 0
+SIGNATURE = f"percentile-bootstrap|unit:service|resamples:{RESAMPLES}|level:{LEVEL}|seed:{SEED}"
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+@lru_cache(maxsize=4)
+def weights(services: int) -> Scores:
+    """How often each resample draws each service, under a first row of ones for the sample itself."""
+    drawn = np.random.default_rng(SEED).multinomial(services, np.full(services, 1 / services), size=RESAMPLES)
+    table = np.vstack([np.ones(services), drawn])
+    table.flags.writeable = False
+    return table
+
+
+def estimate(values: Scores) -> Estimate:
+    """From a statistic's value under each row of `weights`."""
+    low, high = np.quantile(values[1:], [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    return Estimate(float(values[0]), float(low), float(high))
+
+
+def mean(values: Scores) -> Estimate:
+    return estimate(weights(len(values)) @ values / len(values))

@@ -1,0 +1,36 @@
+"""Wilcoxon's signed-rank test, its effect size, and corrections for a family of tests."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from summarizers.types import Scores
+
+
+class SignedRank(NamedTuple):
+    """`effect` is the matched-pairs rank-biserial correlation: 1 when the first system wins on every service."""
+
+    p: float
+    effect: float
+
+
+def signed_rank(differences: Scores) -> SignedRank:
+    """Two-sided. Ties between the systems are dropped, and if that leaves nothing, p is 1."""
+    rounded = differences.round(12)  # Or floating-point dust would count as a win.
+    decided = rounded[rounded != 0]
+    if not len(decided):
+        return SignedRank(1.0, 0.0)
+    ranks = stats.rankdata(np.abs(decided))
+    return SignedRank(float(stats.wilcoxon(decided).pvalue), float(ranks @ np.sign(decided) / ranks.sum()))
+
+
+def corrected(p_values: Sequence[float], correction: str) -> list[float]:
+    p = np.array(p_values)
+    if correction == "bonferroni":
+        return np.minimum(1, p * len(p)).tolist()
+    order = np.argsort(p, kind="stable")
+    holm = np.empty_like(p)
+    holm[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(1, holm).tolist()
