@@ -1,0 +1,1 @@
+"""Summarizers that use no risk model, one to a file."""

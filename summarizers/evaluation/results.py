@@ -1,0 +1,99 @@
+"""An experiment's figures, in the shape of `results.json`."""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Self
+
+TEXT_METRICS = ("rouge1", "rouge2", "rougeLsum", "meteor")
+REFERENCES = {"quotes": "the risky quotes", "plain": "plain English"}
+METRICS = {
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeLsum": "ROUGE-L",
+    "meteor": "METEOR",
+    "precision": "Precision",
+    "recall": "Recall",
+    "micro_f1": "Micro-F1",
+    "macro_f1": "Macro-F1",
+    "average_precision": "Average precision",
+    "case_coverage": "Case coverage",
+    "words": "Words",
+    "overran": "Overran",
+}
+
+
+def measure(metric: str, reference: str | None = None) -> str:
+    """The name of a metric against a reference, as in the columns of `scores.csv`."""
+    return f"{metric}_{reference}" if reference else metric
+
+
+# What can be told of a single service's summary.
+MEASURES = {
+    **{measure(metric, name): f"{METRICS[metric]} ({name})" for name in REFERENCES for metric in TEXT_METRICS},
+    **{metric: METRICS[metric] for metric in ("precision", "recall", "case_coverage", "words", "overran")},
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    """`n` counts services, and `spread` is the standard deviation between seeds where there are several."""
+
+    system: str
+    budget: str | None
+    reference: str | None
+    category: str | None
+    metric: str
+    mean: float
+    ci: list[float]
+    n: int
+    runs: int = 1
+    spread: float | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`difference` is a's mean less b's, `ci` its paired interval, and `effect` the rank-biserial correlation."""
+
+    a: str
+    b: str
+    budget: str
+    reference: str | None
+    metric: str
+    difference: float
+    ci: list[float]
+    p: float
+    p_adjusted: float
+    effect: float
+    n: int
+
+
+@dataclass(frozen=True)
+class Results:
+    snapshot: str
+    signatures: dict[str, str]
+    warnings: list[str]
+    rows: list[Row]
+    comparisons: list[Comparison]
+    correction: str = "holm"
+    ceilings: list[str] = field(default_factory=list)
+
+    @property
+    def budgets(self) -> list[str]:
+        return list(dict.fromkeys(row.budget for row in self.rows if row.budget))
+
+    def column(self, budget: str | None, reference: str | None, metric: str) -> list[Row]:
+        return [row for row in self.rows if (row.budget, row.reference, row.metric) == (budget, reference, metric)]
+
+    def family(self, budget: str | None, reference: str | None, metric: str) -> list[Comparison]:
+        """The tests that were corrected together."""
+        wanted = (budget, reference, metric)
+        return [pair for pair in self.comparisons if (pair.budget, pair.reference, pair.metric) == wanted]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        rows, comparisons = [Row(**row) for row in data["rows"]], [Comparison(**pair) for pair in data["comparisons"]]
+        known: dict[str, Any] = {one.name: data[one.name] for one in fields(cls) if one.name in data}
+        known.update(rows=rows, comparisons=comparisons)
+        return cls(**known)

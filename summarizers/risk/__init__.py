@@ -1,0 +1,1 @@
+"""Models that give each sentence a probability of being risky."""

@@ -1,0 +1,1 @@
+"""From risk scores to a summary."""
