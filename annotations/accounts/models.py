@@ -1,0 +1,5 @@
+from django.contrib.auth.models import AbstractUser
+
+
+class User(AbstractUser):
+    """Everyone can add and read policies. Staff are admins, who also import, train and evaluate."""

@@ -1,0 +1,1 @@
+"""Services, their policies, and the immutable versions of those."""

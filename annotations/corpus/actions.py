@@ -1,0 +1,82 @@
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from django.core.files.base import ContentFile, File
+from django.db import transaction
+
+from annotations.accounts.models import User
+from annotations.corpus.models import PACKED_OFFSET, Batch, Policy, PolicyVersion, Segmentation, Service
+from annotations.jobs import uploads
+from annotations.jobs.actions import enqueue
+from annotations.jobs.models import Job
+from summarizers.text.names import key_of
+from summarizers.text.sentences import SPLITTER
+from summarizers.text.sources import is_zip
+from summarizers.text.words import looks_english
+from summarizers.types import Document
+
+PASTED = "The pasted text"
+
+
+class Added(NamedTuple):
+    version: PolicyVersion
+    is_new: bool
+
+
+def submit_documents(
+    user: User, *, text: str = "", documents: Sequence[File] = (), url: str = "", service: str = "", title: str = ""
+) -> Job:
+    """Hand policies to a worker, to be read, stored and scored."""
+    sources = [uploads.keep(file) for file in documents]
+    if text:
+        sources.append(uploads.keep(ContentFile(text.encode()), PASTED))
+    names = [source["name"] for source in sources] + [url] * bool(url)
+    what = f"{len(names)} documents" if len(names) > 1 else "a pasted policy" if text else names[0]
+    queue = "cpu" if len(names) > 5 or any(map(is_zip, names)) else "quick"
+    arguments = {"sources": sources, "url": url, "service": service, "title": title}
+    return enqueue("documents", f"Read {what}", arguments, queue=queue, user=user)
+
+
+def text_hash(document: Document) -> str:
+    return hashlib.sha256(document.text.encode()).hexdigest()
+
+
+def store_version(policy: Policy, document: Document, source: str, batch: Batch | None = None) -> PolicyVersion:
+    """Store the text and its sentences. The caller makes it the policy's current version."""
+    version = PolicyVersion.objects.create(
+        policy=policy,
+        batch=batch,
+        sha256=text_hash(document),
+        source=source,
+        words=len(document.text.split()),
+        english=looks_english(document.text),
+        headings=document.headings,
+        text=document.text,
+    )
+    packed = np.array(document.boundaries, dtype=PACKED_OFFSET).tobytes()
+    Segmentation.objects.create(version=version, splitter=SPLITTER, sentences=len(document.boundaries), packed=packed)
+    return version
+
+
+@transaction.atomic
+def add_document(document: Document, source: str, *, service: str, title: str, service_is_known: bool) -> Added:
+    """Store a document outside any dataset. The same service and title again make a new version, if the text differs.
+
+    A service name that is only a guess never joins two documents: every other policy is called "Privacy Policy".
+    """
+    sha256, key = text_hash(document), key_of(service)
+    if not service_is_known:
+        if same := PolicyVersion.objects.filter(sha256=sha256, policy__service__collection=None).first():
+            return Added(same, is_new=False)
+        key = f"{key}~{sha256[:12]}"
+    owner, _ = Service.objects.get_or_create(collection=None, key=key, defaults={"name": service})
+    policy, _ = Policy.objects.select_for_update().get_or_create(
+        service=owner, key=key_of(title), defaults={"title": title}
+    )
+    if policy.current and policy.current.sha256 == sha256:
+        return Added(policy.current, is_new=False)
+    policy.current = version = store_version(policy, document, source)
+    policy.save(update_fields=["current"])
+    return Added(version, is_new=True)

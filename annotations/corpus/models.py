@@ -1,0 +1,146 @@
+from typing import Any, Self
+
+import numpy as np
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from annotations.jobs.models import Job
+from summarizers.types import Boundary, Document, Heading
+
+PACKED_OFFSET = "<i4"
+PUBLISHED = Q(batch=None) | Q(batch__published=True)
+
+
+class Collection(models.Model):
+    """The services of one dataset. Two datasets may each have a "Spotify", with its own text and labels."""
+
+    name = models.CharField(max_length=100, unique=True)
+    invented = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Batch(models.Model):
+    """The rows of one import, which stay hidden until it is published."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="batches")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True)
+    lease = models.UUIDField(null=True)
+    published = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["collection"], condition=Q(published=False), name="one_import_at_a_time")
+        ]
+
+    def __str__(self) -> str:
+        return f"Import {self.pk}"
+
+
+class ServiceQuerySet(models.QuerySet["Service"]):
+    def published(self) -> Self:
+        return self.filter(PUBLISHED)
+
+
+class Service(models.Model):
+    """One without a collection was added by hand."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, null=True, related_name="services")
+    batch = models.ForeignKey(Batch, models.CASCADE, null=True)
+    key = models.CharField(max_length=250)
+    name = models.CharField(max_length=200)
+    url = models.TextField(blank=True)
+    split_group = models.CharField(max_length=200, blank=True)
+
+    objects = ServiceQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "key"], name="one_service_per_key"),
+            models.UniqueConstraint(fields=["key"], condition=Q(collection=None), name="one_added_service_per_key"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("corpus:service", args=[self.pk])
+
+
+class Policy(models.Model):
+    """It has no `current` version only while the import that brings it is hidden."""
+
+    service = models.ForeignKey(Service, models.CASCADE, related_name="policies")
+    batch = models.ForeignKey(Batch, models.CASCADE, null=True)
+    key = models.CharField(max_length=200)
+    title = models.CharField(max_length=200)
+    current = models.OneToOneField("PolicyVersion", models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["service", "key"], name="one_policy_per_key")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Immutable(models.Model):
+    """Labels and scores point into these rows by offset, so they are never edited."""
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError(f"A {type(self).__name__} cannot be changed. Store a new one.")
+        super().save(*args, **kwargs)
+
+
+class VersionQuerySet(models.QuerySet["PolicyVersion"]):
+    def published(self) -> Self:
+        return self.filter(PUBLISHED)
+
+
+class PolicyVersion(Immutable):
+    policy = models.ForeignKey(Policy, models.CASCADE, related_name="versions")
+    batch = models.ForeignKey(Batch, models.CASCADE, null=True)
+    sha256 = models.CharField(max_length=64, db_index=True)
+    source = models.TextField()
+    words = models.PositiveIntegerField()
+    english = models.BooleanField()
+    created = models.DateTimeField(default=timezone.now)
+    headings = models.JSONField()
+    # Last, because SQLite reads through a long value to reach the columns after it.
+    text = models.TextField()
+
+    objects = VersionQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.sha256[:12]
+
+    def get_absolute_url(self) -> str:
+        return reverse("inference:read-version", args=[self.pk])
+
+
+class Segmentation(Immutable):
+    """A version's sentences by one splitter, packed as a start, an end and a lead-in for each."""
+
+    version = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="segmentations")
+    splitter = models.CharField(max_length=100)
+    sentences = models.PositiveIntegerField()
+    packed = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "splitter"], name="one_segmentation_per_splitter")]
+
+    def __str__(self) -> str:
+        return self.splitter
+
+    @property
+    def boundaries(self) -> tuple[Boundary, ...]:
+        return tuple(map(Boundary._make, np.frombuffer(self.packed, PACKED_OFFSET).reshape(-1, 3).tolist()))
+
+    def document(self) -> Document:
+        return Document(self.version.text, tuple(map(Heading._make, self.version.headings)), self.boundaries)

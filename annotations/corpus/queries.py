@@ -1,0 +1,67 @@
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Lower
+
+from annotations.corpus.models import Policy, Segmentation, Service
+from summarizers.types import Contract
+
+SNIPPET_REACH = 90
+
+
+class Snippet(NamedTuple):
+    before: str
+    found: str
+    after: str
+    start: int
+
+
+def current_segmentations(services: Iterable[Service] | QuerySet[Service]) -> dict[int, list[Segmentation]]:
+    """Each service's contract, by the service's id. The texts are loaded only when asked for."""
+    found = (
+        Segmentation.objects.filter(version__policy__service__in=services, version__policy__current=F("version"))
+        .select_related("version__policy")
+        .defer("version__text")
+    )
+    latest = {segmentation.version_id: segmentation for segmentation in found.order_by("id")}
+    contracts = defaultdict(list)
+    # Sorted here, since databases disagree on the order of text.
+    for segmentation in sorted(latest.values(), key=lambda segmentation: segmentation.version.policy.key):
+        contracts[segmentation.version.policy.service_id].append(segmentation)
+    return contracts
+
+
+def segmentations_by_id(ids: Sequence[int]) -> list[Segmentation]:
+    found = Segmentation.objects.select_related("version__policy").in_bulk(ids)
+    return [found[pk] for pk in ids]
+
+
+def contract_of(segmentations: Iterable[Segmentation]) -> Contract:
+    return Contract(tuple(segmentation.document() for segmentation in segmentations))
+
+
+def search_policies(phrase: str) -> QuerySet[Policy]:
+    """Policies with the phrase in their service's name, their title or their text. Those added by hand come first."""
+    policies = Policy.objects.exclude(current=None).select_related("current", "service__collection")
+    matches = Q()
+    # SQLite folds the case of ASCII letters only.
+    for spelling in {phrase} if phrase.isascii() else {phrase, phrase.lower(), phrase.title(), phrase.upper()}:
+        matches |= (
+            Q(service__name__icontains=spelling) | Q(title__icontains=spelling) | Q(current__text__icontains=spelling)
+        )
+    if phrase:
+        policies = policies.filter(matches)
+    order = (F("service__collection").desc(nulls_first=True), Lower("service__name"), "key", "id")
+    return policies.defer("current__text", "current__headings").order_by(*order)
+
+
+def snippet(text: str, phrase: str) -> Snippet | None:
+    match = re.search(re.escape(phrase), text, re.IGNORECASE)
+    if match is None:
+        return None
+    before = text[max(0, match.start() - SNIPPET_REACH) : match.start()]
+    after = text[match.end() : match.end() + SNIPPET_REACH]
+    return Snippet(re.sub(r"^\S*\s", "", before), match[0], re.sub(r"\s\S*$", "", after), match.start())

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from annotations.corpus import views
+
+app_name = "corpus"
+urlpatterns = [
+    path("", views.policies, name="list"),
+    path("add/", views.add, name="add"),
+    path("services/<int:pk>/", views.service, name="service"),
+    path("versions/<int:pk>.txt", views.text, name="text"),
+]

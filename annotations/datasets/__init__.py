@@ -1,0 +1,1 @@
+"""Imports, and the snapshots that training and evaluation read."""

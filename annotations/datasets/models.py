@@ -1,0 +1,80 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from annotations.corpus.models import Collection, Immutable, Service
+from annotations.jobs.models import Job
+
+ALIGNERS = {
+    "locate": "Locate each quote in the text, and fall back on word overlap",
+    "jaccard": "Word overlap alone, as in Keymanesh et al.",
+}
+
+
+class Dataset(models.Model):
+    collection = models.OneToOneField(Collection, models.CASCADE)
+    aligner = models.CharField(max_length=20, choices=ALIGNERS)
+    # Who labelled it, and under what licence. Models trained on it carry this on their cards.
+    credit = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.collection.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("datasets:dataset", args=[self.pk])
+
+
+class Import(models.Model):
+    """An import that changed its dataset, and its report."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="imports")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True)
+    source = models.TextField()
+    report = models.JSONField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.source
+
+
+class Snapshot(Immutable):
+    """`content` is the hash of its texts, sentences and labels, and `hash` covers its groups and folds as well."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="snapshots")
+    content = models.CharField(max_length=64)
+    hash = models.CharField(max_length=64)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [models.UniqueConstraint(fields=["dataset", "hash"], name="one_snapshot_per_hash")]
+
+    def __str__(self) -> str:
+        return self.hash[:12]
+
+    def get_absolute_url(self) -> str:
+        return reverse("datasets:snapshot", args=[self.pk])
+
+
+class FrozenContract(Immutable):
+    """One service in a snapshot. `judgements` holds a sentence number, a class and the risky cases for each label."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="contracts")
+    service = models.ForeignKey(Service, models.PROTECT)
+    group = models.CharField(max_length=250)
+    fold = models.PositiveSmallIntegerField()
+    sentences = models.PositiveIntegerField()
+    labelled = models.PositiveIntegerField()
+    risky = models.PositiveIntegerField()
+    segmentations = models.JSONField()
+    judgements = models.JSONField()
+    plain = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["snapshot", "service"], name="one_contract_per_service")]
+
+    def __str__(self) -> str:
+        return self.service.name

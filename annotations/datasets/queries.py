@@ -1,0 +1,52 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet, Sum
+
+from annotations.datasets.models import Dataset, Snapshot
+from annotations.labels.models import Finding
+from annotations.labels.queries import placements_in
+from summarizers.errors import unknown
+from summarizers.types import RISKY
+
+
+@dataclass(frozen=True)
+class Tally:
+    finding: Finding
+    points: int
+    risky: int
+
+
+def all_datasets() -> QuerySet[Dataset]:
+    return Dataset.objects.select_related("collection").order_by("collection__name")
+
+
+def dataset_named(name: str) -> Dataset:
+    if dataset := all_datasets().filter(collection__name=name).first():
+        return dataset
+    raise unknown("dataset", name, map(str, all_datasets()))
+
+
+def alignment_tallies(dataset: Dataset) -> list[Tally]:
+    counted = placements_in(dataset.collection).values_list("finding")
+    counts = {
+        finding: (points, risky)
+        for finding, points, risky in counted.annotate(
+            Count("id"), risky=Count("id", filter=Q(point__classification__in=RISKY))
+        )
+    }
+    return [Tally(finding, *counts.get(finding, (0, 0))) for finding in Finding]
+
+
+def snapshots_of(dataset: Dataset) -> QuerySet[Snapshot]:
+    sizes = {name: Sum(f"contracts__{name}") for name in ("sentences", "labelled", "risky")}
+    return dataset.snapshots.annotate(services=Count("contracts"), **sizes).order_by("-id")
+
+
+def fold_sizes(snapshot: Snapshot) -> QuerySet[Any, Any]:
+    sizes = {f"total_{name}": Sum(name) for name in ("sentences", "labelled", "risky")}
+    return (
+        snapshot.contracts.values("fold")
+        .annotate(services=Count("id"), groups=Count("group", distinct=True), **sizes)
+        .order_by("fold")
+    )

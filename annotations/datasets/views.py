@@ -1,0 +1,72 @@
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from annotations.accounts.access import admins_only, user_of
+from annotations.datasets import actions, queries
+from annotations.datasets.forms import ImportForm
+from annotations.datasets.models import Snapshot
+from annotations.jobs import uploads
+from annotations.jobs.models import Job
+from annotations.labels.models import Finding
+from annotations.labels.queries import placements_in
+
+
+@admins_only
+def datasets(request: HttpRequest) -> HttpResponse:
+    published = Q(collection__services__batch__published=True)
+    listed = queries.all_datasets().annotate(services=Count("collection__services", filter=published))
+    rows = [(dataset, queries.snapshots_of(dataset).first()) for dataset in listed]
+    return render(request, "datasets/list.html", {"rows": rows})
+
+
+@admins_only
+def upload(request: HttpRequest) -> HttpResponse:
+    form = (
+        ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm(initial=request.GET.dict())
+    )
+    if form.is_valid():
+        source = uploads.keep(form.cleaned_data.pop("archive"))
+        job = actions.submit_import(source, user=user_of(request), **form.cleaned_data)
+        return redirect(f"{job.get_absolute_url()}?follow")
+    return render(request, "datasets/upload.html", {"form": form})
+
+
+@admins_only
+def dataset(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(queries.all_datasets(), pk=pk)
+    tallies = queries.alignment_tallies(dataset)
+    context = {
+        "dataset": dataset,
+        "tallies": tallies,
+        "points": sum(tally.points for tally in tallies),
+        "risky": sum(tally.risky for tally in tallies),
+        "snapshots": queries.snapshots_of(dataset),
+        "snapshot_job": Job.objects.unfinished().filter(kind="snapshot", arguments__dataset=dataset.pk).first(),
+    }
+    return render(request, "datasets/dataset.html", context)
+
+
+@admins_only
+def points(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_object_or_404(queries.all_datasets(), pk=pk)
+    placements = (
+        placements_in(dataset.collection).select_related("point__service").order_by("point__service__key", "id")
+    )
+    finding = request.GET.get("finding", "")
+    if finding in Finding.values:
+        placements = placements.filter(finding=finding)
+    page = Paginator(placements, 40).get_page(request.GET.get("page"))
+    context = {"dataset": dataset, "page": page, "finding": finding, "tallies": queries.alignment_tallies(dataset)}
+    return render(request, "datasets/points.html", context)
+
+
+@admins_only
+def snapshot(request: HttpRequest, pk: int) -> HttpResponse:
+    snapshot = get_object_or_404(Snapshot.objects.select_related("dataset__collection"), pk=pk)
+    contracts = snapshot.contracts.select_related("service").defer("judgements", "plain").order_by("service__key")
+    page = Paginator(contracts, 100).get_page(request.GET.get("page"))
+    return render(
+        request, "datasets/snapshot.html", {"snapshot": snapshot, "folds": queries.fold_sizes(snapshot), "page": page}
+    )

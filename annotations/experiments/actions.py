@@ -1,0 +1,33 @@
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from annotations.accounts.models import User
+from annotations.datasets.models import Dataset
+from annotations.experiments.models import Experiment, ReportFile
+from annotations.inference.actions import model_named
+from annotations.jobs.actions import enqueue
+from summarizers.evaluation.plan import Plan
+
+
+@transaction.atomic
+def launch(
+    dataset: Dataset, plan: Plan, name: str = "", *, user: User | None = None, inline: bool = False
+) -> Experiment:
+    others = len(plan.systems) - 1
+    name = name or f"{plan.systems[0].name}{f' and {others} more' if others else ''} on {dataset}"
+    return Experiment.objects.create(
+        name=name[:200],
+        dataset=dataset,
+        job=enqueue("experiment", f"Evaluate {name}", {}, user=user, inline=inline),
+        plan_json=plan.to_json(),
+        trained={system.trained: model_named(system.trained).pk for system in plan.systems if system.trained},
+    )
+
+
+@transaction.atomic
+def store_report(experiment: Experiment, files: Mapping[str, bytes]) -> None:
+    experiment.save(update_fields=["results_json"])
+    ReportFile.objects.bulk_create(
+        ReportFile(experiment=experiment, name=name, content=data) for name, data in files.items()
+    )

@@ -1,0 +1,101 @@
+import mimetypes
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+
+from annotations.accounts.access import admins_only, user_of
+from annotations.datasets.models import FrozenContract
+from annotations.experiments import actions, queries
+from annotations.experiments.forms import ExperimentForm
+from annotations.experiments.models import Experiment, ReportFile
+from annotations.experiments.report import DOWNLOADS, report_context
+from summarizers.evaluation.presets import DEFAULT_PRESET, PRESETS
+from summarizers.evaluation.results import MEASURES
+from summarizers.evaluation.tables import spell
+
+
+@admins_only
+def experiments(request: HttpRequest) -> HttpResponse:
+    listed = Experiment.objects.select_related("job", "dataset__collection")
+    return render(request, "experiments/list.html", {"page": Paginator(listed, 20).get_page(request.GET.get("page"))})
+
+
+@admins_only
+def launch(request: HttpRequest) -> HttpResponse:
+    preset = PRESETS.get(request.GET.get("preset", ""), PRESETS[DEFAULT_PRESET])
+    initial = ExperimentForm.initial_for(preset.plan) | {"dataset": request.GET.get("dataset")}
+    form = ExperimentForm(request.POST or None, initial=initial)
+    if form.is_valid():
+        data = form.cleaned_data
+        return redirect(actions.launch(data["dataset"], data["plan"], data["name"], user=user_of(request)))
+    return render(request, "experiments/launch.html", {"form": form, "presets": PRESETS.values(), "preset": preset})
+
+
+@admins_only
+def experiment(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = get_object_or_404(Experiment.objects.select_related("job", "dataset__collection", "snapshot"), pk=pk)
+    if experiment.results is None:
+        return render(request, "experiments/running.html", {"experiment": experiment})
+    addresses = {
+        name: reverse("experiments:file", args=[pk, name]) for name in experiment.files.values_list("name", flat=True)
+    }
+    context = report_context(experiment, experiment.results, addresses) | {"downloads": DOWNLOADS}
+    return render(request, "experiments/report.html", context)
+
+
+@admins_only
+def file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    stored = get_object_or_404(ReportFile, experiment=pk, name=name)
+    disposition = content_disposition_header(as_attachment=True, filename=f"experiment-{pk}-{stored.name}")
+    media_type = mimetypes.guess_type(stored.name)[0] or "text/plain"
+    return HttpResponse(bytes(stored.content), media_type, headers={"Content-Disposition": str(disposition)})
+
+
+@admins_only
+def policies(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment, budget = _finished(request, pk)
+    measure = request.GET.get("measure", "")
+    measure = measure if measure in MEASURES else "rouge2_quotes"
+    systems = [system.name for system in experiment.plan.systems if system.summarises]
+    system = request.GET.get("system", "")
+    system = system if system in systems else systems[0]
+    scores = sorted(
+        queries.by_service(experiment, budget, measure).items(), key=lambda row: (-row[1].get(system, -1), row[0][1])
+    )
+    rows = [
+        (key, [spell(measure, values[name]) if name in values else "–" for name in systems]) for key, values in scores
+    ]
+    context = {"experiment": experiment, "budget": budget, "measure": measure, "measures": MEASURES, "system": system}
+    page = Paginator(rows, 100).get_page(request.GET.get("page"))
+    return render(
+        request, "experiments/policies.html", context | {"systems": systems, "page": page, "title": MEASURES[measure]}
+    )
+
+
+@admins_only
+def policy(request: HttpRequest, pk: int, contract: int) -> HttpResponse:
+    experiment, budget = _finished(request, pk)
+    frozen = get_object_or_404(
+        FrozenContract.objects.select_related("service"), snapshot=experiment.snapshot, pk=contract
+    )
+    reference, columns = queries.side_by_side(experiment, frozen, budget)
+    context = {
+        "experiment": experiment,
+        "budget": budget,
+        "contract": frozen,
+        "reference": reference,
+        "columns": columns,
+    }
+    return render(request, "experiments/policy.html", context)
+
+
+def _finished(request: HttpRequest, pk: int) -> tuple[Experiment, str]:
+    """The experiment, and the one of its budgets that was asked for."""
+    experiment = get_object_or_404(Experiment, pk=pk)
+    if not (experiment.results and experiment.results.budgets):
+        raise Http404
+    budgets, asked = experiment.results.budgets, request.GET.get("budget", "")
+    return experiment, asked if asked in budgets else budgets[0]

@@ -1,0 +1,1 @@
+"""Trained models, their scores and summaries, and the reader."""

@@ -1,0 +1,25 @@
+"""Summaries as one self-contained HTML page. It needs no settings and no database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.template import Context, Engine
+
+from summarizers import reading
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+@dataclass(frozen=True)
+class Printed:
+    source: str
+    sentences: Sequence[reading.Shown]
+    nothing_stood_out: bool
+    foreign: bool
+
+
+def summaries_page(summaries: Sequence[Printed], system: str, budget: str) -> str:
+    values = {"summaries": summaries, "system": system, "budget": budget, "wording": reading}
+    template = Engine(dirs=[str(TEMPLATES)]).get_template("inference/printed.html")
+    return template.render(Context(values, use_l10n=False, use_tz=False))

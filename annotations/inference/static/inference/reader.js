@@ -1,0 +1,85 @@
+// The reader: its controls choose among stored summaries, and a click on either side finds the other.
+const policy = document.querySelector(".policy");
+const strip = document.querySelector(".strip");
+const controls = document.querySelector(".controls");
+const sentences = [...policy.querySelectorAll("[data-n]")];
+const quotes = new Map([...document.querySelectorAll(".quote")].map((quote) => [Number(quote.dataset.n), quote]));
+const selections = JSON.parse(document.getElementById("selections")?.textContent ?? "null");
+let chosen = new Set();
+
+function showSummary() {
+  const view = Object.fromEntries(new FormData(controls));
+  chosen = new Set(selections[view.mode][view.length - 1]);
+  for (const [number, quote] of quotes) {
+    const sentence = sentences[number];
+    quote.parentElement.hidden = !chosen.has(number);
+    sentence.classList.toggle("chosen", chosen.has(number));
+    if (chosen.has(number)) Object.assign(sentence, { tabIndex: 0, role: "link" });
+    else for (const name of ["tabindex", "role"]) sentence.removeAttribute(name);
+  }
+  for (const group of document.querySelectorAll("[data-group]")) group.hidden = !group.querySelector("li:not([hidden])");
+  for (const hint of controls.querySelectorAll("[data-mode]")) hint.hidden = hint.dataset.mode !== view.mode;
+  controls.querySelector("output").value = view.length;
+  drawStrip();
+  return view;
+}
+
+function drawStrip() {
+  const ticks = [...policy.querySelectorAll(".flagged")].map((sentence) => {
+    const tick = document.createElement("i");
+    tick.dataset.n = sentence.dataset.n;
+    tick.classList.toggle("chosen", chosen.has(Number(sentence.dataset.n)));
+    tick.style.top = `${(100 * sentence.offsetTop) / policy.scrollHeight}%`;
+    return tick;
+  });
+  strip.replaceChildren(...ticks);
+}
+
+function makeCurrent(number) {
+  for (const element of document.querySelectorAll(".current")) element.classList.remove("current");
+  sentences[number].classList.add("current");
+  quotes.get(number)?.classList.add("current");
+}
+
+function goToSentence(number) {
+  makeCurrent(number);
+  sentences[number].scrollIntoView({ block: "center" });
+  sentences[number].focus({ preventScroll: true });
+  history.replaceState(null, "", `#${sentences[number].id}`);
+}
+
+function goToQuote(event) {
+  const number = Number(event.target.closest(".chosen")?.dataset.n ?? NaN);
+  if (Number.isNaN(number) || !getSelection().isCollapsed) return;
+  event.preventDefault(); // Or the same Enter would follow the link that it lands on.
+  makeCurrent(number);
+  quotes.get(number).scrollIntoView({ block: "nearest" });
+  quotes.get(number).focus({ preventScroll: true });
+}
+
+// A link ends in #at-<version>-<offset>, and the offset may lie anywhere in its sentence.
+function followAddress() {
+  const [, version, offset] = location.hash.split("-");
+  const found = sentences.findLast(({ id }) => id.startsWith(`at-${version}-`) && Number(id.split("-")[2]) <= Number(offset));
+  if (found) goToSentence(Number(found.dataset.n));
+}
+
+if (selections) {
+  showSummary();
+  controls.addEventListener("input", (event) => {
+    if (event.target.name === "model") return controls.submit();
+    history.replaceState(null, "", `?${new URLSearchParams(showSummary())}`);
+  });
+  for (const [number, quote] of quotes) {
+    quote.addEventListener("click", (event) => {
+      event.preventDefault();
+      goToSentence(number);
+    });
+  }
+  policy.addEventListener("click", goToQuote);
+  policy.addEventListener("keydown", (event) => event.key === "Enter" && goToQuote(event));
+  strip.addEventListener("click", ({ target }) => target.dataset.n && goToSentence(Number(target.dataset.n)));
+  new ResizeObserver(drawStrip).observe(policy);
+}
+followAddress();
+addEventListener("hashchange", followAddress);

@@ -1,0 +1,70 @@
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotations.accounts.models import User
+from annotations.jobs.broker import announce
+from annotations.jobs.models import Job, LogLine, Status
+from summarizers.errors import BadInput
+
+
+def enqueue(
+    kind: str,
+    title: str,
+    arguments: Mapping[str, Any],
+    *,
+    queue: str = "cpu",
+    user: User | None = None,
+    inline: bool = False,
+    parent: Job | None = None,
+) -> Job:
+    job = Job.objects.create(
+        kind=kind, title=title[:300], arguments=arguments, queue=queue, created_by=user, inline=inline, parent=parent
+    )
+    if not inline:
+        transaction.on_commit(partial(announce, job.pk, queue))
+    return job
+
+
+def requeue(jobs: QuerySet[Job], **changes: Any) -> list[int]:
+    """Queue those of the jobs that still match their query, and return their ids."""
+    queued = []
+    for pk, queue, inline in list(jobs.values_list("pk", "queue", "inline")):
+        fresh = {"status": Status.QUEUED, "lease": None, "announced": timezone.now(), "finished": None}
+        if jobs.filter(pk=pk).update(**fresh, **changes):
+            queued.append(pk)
+            if not changes.get("inline", inline):
+                transaction.on_commit(partial(announce, pk, queue))
+    return queued
+
+
+def wake_parents(parents: QuerySet[Job]) -> None:
+    """A parent runs again once the last of its children has ended."""
+    busy = Job.objects.unfinished().filter(parent__isnull=False).values("parent")
+    requeue(parents.filter(status=Status.WAITING).exclude(pk__in=busy), attempts=0)
+
+
+@transaction.atomic
+def cancel(job: Job) -> None:
+    """Ending the lease is enough: whoever runs the job can write no more, and stops at its next step."""
+    family = Job.objects.filter(Q(pk=job.pk) | Q(parent=job)).unfinished()
+    if family.update(status=Status.CANCELLED, lease=None, finished=timezone.now()):
+        LogLine.objects.create(job=job, text="Cancelled.")
+        wake_parents(Job.objects.filter(children=job))
+
+
+@transaction.atomic
+def retry(job: Job) -> None:
+    """Run it again on a worker. Children that succeeded keep their results."""
+    fresh = {"attempts": 0, "error": "", "progress": 0, "step": "", "inline": False, "started": None}
+    stopped = Job.objects.filter(status__in=[Status.FAILED, Status.CANCELLED])
+    if not requeue(stopped.filter(pk=job.pk, parent=None), **fresh):
+        raise BadInput(
+            "Only a failed or cancelled job can be retried, and a part only through the job that it belongs to."
+        )
+    requeue(stopped.filter(parent=job), **fresh)
+    LogLine.objects.create(job=job, text="Queued again.")

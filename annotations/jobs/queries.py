@@ -1,0 +1,35 @@
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from annotations.jobs.models import WORKER_SILENCE, Job, Status, Worker
+
+
+class Standing(NamedTuple):
+    share: float
+    step: str
+
+
+def served_queues() -> set[str]:
+    alive = Worker.objects.filter(seen__gte=timezone.now() - WORKER_SILENCE)
+    return {queue for queues in alive.values_list("queues", flat=True) for queue in queues}
+
+
+def unserved_queues(job: Job | None = None) -> list[str]:
+    """The queues that the job, or else the site, is waiting on in vain."""
+    needed = {"quick", "cpu"}
+    if job:
+        waiting = (Job.objects.filter(pk=job.pk) | job.children.all()).unfinished().filter(inline=False)
+        needed = set(waiting.values_list("queue", flat=True))
+    return sorted(needed - served_queues())
+
+
+def standing(job: Job) -> Standing:
+    """How far a job is. A parent is as far as its children."""
+    parts = list(job.children.order_by("id").values_list("status", "progress", "title"))
+    if not parts or job.status == Status.SUCCEEDED:
+        return Standing(job.progress, job.step or ("Waiting for a worker" if job.status == Status.QUEUED else ""))
+    done = sum(status == Status.SUCCEEDED for status, _, _ in parts)
+    running = next((f". Now: {title}" for status, _, title in parts if status == Status.RUNNING), "")
+    share = (sum(progress for _, progress, _ in parts) + job.progress) / (len(parts) + 1)
+    return Standing(share, job.step or f"{done} of {len(parts)} parts done{running}")

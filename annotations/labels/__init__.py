@@ -1,0 +1,1 @@
+"""Cases, imported points, and the labels that they put on sentences."""

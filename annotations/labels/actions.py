@@ -1,0 +1,57 @@
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+
+from annotations.corpus.models import Batch, Collection, Service
+from annotations.labels.models import Alignment, Case, Label, Origin, Placement, Point
+from summarizers.corpora import tosdr
+from summarizers.corpora.alignment import Match
+from summarizers.types import Contract
+
+
+def store_alignment(
+    service: Service,
+    batch: Batch,
+    aligner: str,
+    matches: Sequence[tuple[Point, Match]],
+    contract: Contract,
+    version_ids: Sequence[int],
+) -> None:
+    """Store the new points among `matches`, where each was found, and a label for each sentence that one covers."""
+    new = [point for point, _ in matches if point.pk is None]
+    for point in new:
+        point.service, point.batch = service, batch
+    Point.objects.bulk_create(new)
+    alignment = Alignment.objects.create(service=service, batch=batch, aligner=aligner)
+    placements, labels = [], []
+    origin = Origin.MODEL if batch.collection.invented else Origin.ALIGNED
+    for point, match in matches:
+        placement = Placement(alignment=alignment, point=point, finding=match.status, similarity=match.similarity)
+        shown = match.covers[0].sentence if match.covers else match.nearest
+        if shown is not None:
+            sentence = contract.sentences[shown]
+            placement.version_id, placement.start = version_ids[sentence.document], sentence.start
+            placement.passage = sentence.text
+        placements.append(placement)
+        labels += [
+            Label(
+                version_id=version_ids[contract.sentences[number].document],
+                start=start,
+                end=end,
+                classification=point.classification,
+                case=point.case,
+                origin=origin,
+                placement=placement,
+            )
+            for number, start, end in match.covers
+        ]
+    Placement.objects.bulk_create(placements)
+    Label.objects.bulk_create(labels)
+
+
+def store_cases(collection: Collection, cases: Iterable[tosdr.Case]) -> None:
+    Case.objects.bulk_create(
+        [Case(collection=collection, **asdict(case)) for case in cases],
+        update_conflicts=True,
+        unique_fields=["collection", "key"],
+        update_fields=["title", "topic", "classification", "description", "tosdr_id"],
+    )

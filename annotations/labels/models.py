@@ -1,0 +1,109 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Max
+from django.utils import timezone
+
+from annotations.corpus.models import Batch, Collection, Immutable, PolicyVersion, Service
+from summarizers.corpora import alignment
+from summarizers.types import CLASSES
+
+CLASS_CHOICES = [(name, name) for name in CLASSES]
+
+
+class Origin(models.TextChoices):
+    ALIGNED = "aligned"
+    MODEL = "model", "Model-labelled"
+
+
+class Finding(models.TextChoices):
+    LOCATED = alignment.LOCATED
+    APPROXIMATE = alignment.APPROXIMATE
+    NOT_FOUND = alignment.NOT_FOUND, "Not found"
+
+
+class Case(models.Model):
+    """Points and labels name a case by its key, since many have no id at ToS;DR."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="cases")
+    key = models.CharField(max_length=200)
+    title = models.TextField()
+    topic = models.CharField(max_length=200, blank=True)
+    classification = models.CharField(max_length=10, choices=CLASS_CHOICES, blank=True)
+    description = models.TextField(blank=True)
+    tosdr_id = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "key"], name="one_case_per_key")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Point(Immutable):
+    """An imported quote. Importing it again with another class or wording makes a new row, and keeps this one."""
+
+    service = models.ForeignKey(Service, models.CASCADE, related_name="points")
+    batch = models.ForeignKey(Batch, models.CASCADE)
+    quote = models.TextField()
+    classification = models.CharField(max_length=10, choices=CLASS_CHOICES)
+    case = models.CharField(max_length=200, blank=True)
+    document = models.CharField(max_length=200, blank=True)
+    title = models.TextField(blank=True)
+    description = models.TextField(blank=True)
+    source = models.CharField(max_length=200, blank=True)
+    tosdr_id = models.CharField(max_length=200, blank=True)
+
+    def __str__(self) -> str:
+        return self.quote
+
+
+class AlignmentQuerySet(models.QuerySet["Alignment"]):
+    def current(self) -> Self:
+        newest = self.filter(batch__published=True).values("service").annotate(newest=Max("id")).values("newest")
+        return self.filter(pk__in=newest)
+
+
+class Alignment(Immutable):
+    """One run of an aligner over all of a service's points. The newest says which points and labels are in force."""
+
+    service = models.ForeignKey(Service, models.CASCADE, related_name="alignments")
+    batch = models.ForeignKey(Batch, models.CASCADE)
+    aligner = models.CharField(max_length=20)
+
+    objects = AlignmentQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.aligner
+
+
+class Placement(Immutable):
+    """Where a point was found. For one that was not, `version`, `start` and `passage` give its nearest match."""
+
+    alignment = models.ForeignKey(Alignment, models.CASCADE, related_name="placements")
+    point = models.ForeignKey(Point, models.CASCADE, related_name="placements")
+    finding = models.CharField(max_length=12, choices=Finding)
+    similarity = models.FloatField()
+    version = models.ForeignKey(PolicyVersion, models.CASCADE, null=True)
+    start = models.PositiveIntegerField(null=True)
+    passage = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.finding
+
+
+class Label(Immutable):
+    version = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="labels")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    classification = models.CharField(max_length=10, choices=CLASS_CHOICES)
+    case = models.CharField(max_length=200, blank=True)
+    origin = models.CharField(max_length=12, choices=Origin)
+    placement = models.ForeignKey(Placement, models.CASCADE, related_name="labels")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(start__lt=models.F("end")), name="label_has_length")]
+
+    def __str__(self) -> str:
+        return self.classification

@@ -1,0 +1,50 @@
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import fields
+
+from django.db.models import QuerySet
+
+from annotations.corpus.models import Collection, Segmentation, Service
+from annotations.labels.models import Alignment, Label, Placement, Point
+from summarizers.corpora import tosdr
+from summarizers.types import CLASSES, RISKY, Judgement
+
+
+def placements_in(collection: Collection) -> QuerySet[Placement]:
+    return Placement.objects.filter(alignment__in=Alignment.objects.filter(service__collection=collection).current())
+
+
+def placements_of(service: Service) -> QuerySet[Placement]:
+    return Placement.objects.filter(alignment__in=service.alignments.current()).select_related("point").order_by("id")
+
+
+def cases_in(collection: Collection) -> dict[str, tosdr.Case]:
+    rows = collection.cases.values(*(field.name for field in fields(tosdr.Case)))
+    return {row["key"]: tosdr.Case(**row) for row in rows}
+
+
+def as_imported(point: Point) -> tosdr.Point:
+    return tosdr.Point(**{field.name: getattr(point, field.name) for field in fields(tosdr.Point)})
+
+
+def judgements(service: Service, contract: Sequence[Segmentation]) -> dict[int, Judgement]:
+    """Each labelled sentence's worst class, by its number in the contract."""
+    labels = defaultdict(list)
+    for label in Label.objects.filter(placement__alignment__in=service.alignments.current()):
+        labels[label.version_id].append(label)
+    by_sentence = defaultdict(list)
+    first = 0
+    for segmentation in contract:
+        starts, ends, _ = zip(*segmentation.boundaries, strict=True)
+        for label in labels[segmentation.version_id]:
+            for number in range(bisect_right(ends, label.start), bisect_left(starts, label.end)):
+                by_sentence[first + number].append(label)
+        first += segmentation.sentences
+    return {
+        number: Judgement(
+            max((label.classification for label in found), key=CLASSES.index),
+            tuple(sorted({label.case for label in found if label.case and label.classification in RISKY})),
+        )
+        for number, found in sorted(by_sentence.items())
+    }

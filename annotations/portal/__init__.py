@@ -1,0 +1,1 @@
+"""What spans the apps: the home page and the demo."""

@@ -1,0 +1,45 @@
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from annotations.accounts.access import admins_only, user_of
+from annotations.corpus.forms import DocumentsForm
+from annotations.corpus.models import Policy
+from annotations.experiments.models import Experiment
+from annotations.jobs.models import Job
+from annotations.portal import actions
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    policies = Policy.objects.exclude(current=None).select_related("current", "service__collection")
+    reports = Experiment.objects.filter(results_json__isnull=False).select_related("job", "dataset__collection")
+    context = {
+        "form": DocumentsForm(),
+        "policies": policies.defer("current__text", "current__headings").order_by("-current")[:6],
+        "jobs": Job.objects.visible_to(user).unfinished().filter(parent=None)[:5],
+        "reports": reports[:3] if user.is_staff else [],
+        "demo": actions.demo_dataset(),
+    }
+    return render(request, "portal/home.html", context)
+
+
+@require_POST
+@admins_only
+def remove_demo(request: HttpRequest) -> HttpResponse:
+    actions.remove_demo()
+    messages.success(request, "The demo has been removed.")
+    return redirect("portal:home")
+
+
+@login_not_required
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return JsonResponse({"status": "no database"}, status=503)
+    return JsonResponse({"status": "ok"})

@@ -1,0 +1,1 @@
+"""Wiring: settings, routes, the base templates and the privsum command."""

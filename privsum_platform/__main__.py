@@ -1,0 +1,4 @@
+from privsum_platform.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,43 @@
+"""`privsum import`."""
+
+from pathlib import Path
+
+import click
+
+from privsum_platform.startup import open_site
+from summarizers.errors import BadInput
+
+
+@click.command("import")
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--name", metavar="DATASET", help="The dataset to make or add to.  [default: PATH's name]")
+@click.option(
+    "--as", "layout", type=click.Choice(["tosdr", "documents"]), help="The layout, if it is recognised wrongly."
+)
+@click.option("--aligner", type=click.Choice(["locate", "jaccard"]), help="How quotes are matched to sentences.")
+@click.option("--credit", default="", help="Who labelled it, and its licence.")
+@click.option("--dry-run", is_flag=True, help="Report, and store nothing.")
+def import_(path: Path, name: str | None, layout: str | None, aligner: str | None, credit: str, dry_run: bool) -> None:
+    """Import documents, or ToS;DR's folder layout, into a dataset."""
+    if not path.exists():
+        raise BadInput(f"{path} does not exist. Check the path.")
+    open_site()
+    from annotations.datasets.actions import submit_import
+    from annotations.jobs.models import Job
+    from annotations.jobs.uploads import Source
+    from privsum_platform.cli.jobs import run_with_progress
+
+    path = path.resolve()
+    name = name or (path.name if path.is_dir() else path.stem)
+    source: Source = {"name": path.name, "path": str(path)}
+    job = submit_import(
+        source, name, layout=layout or "", aligner=aligner or "", credit=credit, dry_run=dry_run, inline=True
+    )
+    result = run_with_progress(job).result
+    click.echo("\n".join([f"Dataset: {job.arguments['name']}", *result["notes"]]))
+    if result["snapshot_job"]:
+        click.echo("\n".join(run_with_progress(Job.objects.get(pk=result["snapshot_job"])).result["notes"]))
+    for problem in result["problems"]:
+        click.echo(f"Error: {problem}", err=True)
+    if result["problems"]:
+        raise click.exceptions.Exit(1)

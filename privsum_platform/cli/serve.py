@@ -1,0 +1,112 @@
+"""`privsum serve`: the site and its workers, as one command."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+import click
+
+from privsum_platform.startup import open_site
+from summarizers.errors import BadInput
+
+# A pasted policy has a worker to itself, so it never waits for a training run.
+WORKER_QUEUES = ("quick", "cpu,gpu")
+EVERY_INTERFACE = ("0.0.0.0", "::")
+STOP_SECONDS = 5
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8000, type=click.IntRange(0, 65535), show_default=True)
+@click.option("--no-demo", is_flag=True, help="Leave an empty site empty.")
+@click.option("--no-workers", is_flag=True, help="Start only the site, as when workers run elsewhere.")
+def serve(host: str, port: int, no_demo: bool, no_workers: bool) -> None:
+    """Start the site and its workers."""
+    open_site()
+    import waitress
+    from django.conf import settings
+    from django.urls import reverse
+
+    from annotations.accounts.actions import first_admin_token, has_admin
+    from annotations.jobs.broker import prepare_embedded
+    from annotations.portal.actions import offer_demo
+    from privsum_platform.wsgi import application
+
+    try:
+        server = waitress.create_server(application, host=host, port=port, threads=8, ident="")
+    except (OSError, ValueError) as error:
+        taken = getattr(error, "errno", None) == errno.EADDRINUSE
+        remedy = "Another program is using it. Choose another with --port." if taken else f"{error} Check --host."
+        raise BadInput(f"Cannot listen on {host}, port {port}. {remedy}") from None
+    name = "localhost" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
+    settings.ALLOWED_HOSTS.append(name)
+    address = f"http://{name}:{getattr(server, 'effective_port', port)}"
+    prepare_embedded()
+    if not no_demo:
+        offer_demo()
+    for stop in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, stop):
+            signal.signal(getattr(signal, stop), signal.default_int_handler)
+    crew = Crew(() if no_workers else WORKER_QUEUES)
+    try:
+        click.echo(f"PrivSum is at {address}/ and keeps its data in {settings.PRIVSUM_HOME}. Ctrl-C stops it.")
+        if not has_admin():
+            click.echo(
+                f"Create the first admin: {address}{reverse('accounts:first-admin', args=[first_admin_token()])}"
+            )
+        with suppress(KeyboardInterrupt):
+            server.run()
+    finally:
+        crew.stop()
+
+
+class Crew:
+    """The worker processes. One that dies is started again."""
+
+    def __init__(self, queue_sets: tuple[str, ...]) -> None:
+        self._processes = {queues: self._start(queues) for queues in queue_sets}
+        self._stopping = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
+
+    def stop(self) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # A second Ctrl-C must not leave them behind.
+        self._stopping.set()
+        self._watcher.join()
+        for process in self._processes.values():
+            process.terminate()
+        for process in self._processes.values():
+            try:
+                process.wait(STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+    def _watch(self) -> None:
+        while not self._stopping.wait(3):
+            for queues, process in self._processes.items():
+                if process.poll() is not None:
+                    click.echo(
+                        f"The {queues} worker ended with status {process.returncode}. Starting it again.", err=True
+                    )
+                    self._processes[queues] = self._start(queues)
+
+    @staticmethod
+    def _start(queues: str) -> subprocess.Popen[bytes]:
+        # -P keeps the current folder off the path, where a user's own `workers` or `annotations` could shadow ours.
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            "privsum_platform",
+            "worker",
+            "--queues",
+            queues,
+            "--parent",
+            str(os.getpid()),
+        ]
+        return subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)

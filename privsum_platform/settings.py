@@ -1,0 +1,111 @@
+"""One set of settings. The environment variables that it reads are listed in docs/running.md."""
+
+import os
+from pathlib import Path
+
+import dj_database_url
+
+from privsum_platform.home import DATABASE_FILE, home, secret_key
+
+PACKAGE = Path(__file__).parent
+PRIVSUM_HOME = home()
+
+SECRET_KEY = os.environ.get("PRIVSUM_SECRET_KEY") or secret_key(PRIVSUM_HOME)
+DEBUG = os.environ.get("PRIVSUM_DEBUG") == "1"
+ALLOWED_HOSTS = [
+    "localhost",
+    "127.0.0.1",
+    "[::1]",
+    *os.environ.get("PRIVSUM_ALLOWED_HOSTS", "").replace(",", " ").split(),
+]
+
+DATABASES = {"default": dj_database_url.parse(os.environ.get("DATABASE_URL") or "sqlite://:memory:", conn_max_age=60)}
+if not os.environ.get("DATABASE_URL"):
+    DATABASES["default"]["NAME"] = str(PRIVSUM_HOME / DATABASE_FILE)
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    DATABASES["default"]["OPTIONS"] = {
+        # A transaction that starts as a reader fails if it must wait to write. One that starts as a writer waits.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{PRIVSUM_HOME / 'broker.sqlite3'}"
+
+INSTALLED_APPS = [
+    "annotations.portal",
+    "annotations.experiments",
+    "annotations.inference",
+    "annotations.datasets",
+    "annotations.labels",
+    "annotations.corpus",
+    "annotations.jobs",
+    "annotations.accounts",
+    "django_htmx",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "privsum_platform.middleware.BadInputMiddleware",
+]
+ROOT_URLCONF = "privsum_platform.urls"
+WSGI_APPLICATION = "privsum_platform.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [PACKAGE / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["django.templatetags.static", "django.contrib.humanize.templatetags.humanize"],
+        },
+    }
+]
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+LOGIN_URL = "accounts:sign-in"
+LOGIN_REDIRECT_URL = "portal:home"
+LOGOUT_REDIRECT_URL = LOGIN_URL
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [PACKAGE / "static"]
+WHITENOISE_USE_FINDERS = True  # Served from the package as installed, with nothing to collect.
+MEDIA_ROOT = PRIVSUM_HOME / "files"
+# A pasted policy is a form field, which must be able to reach the limit on documents and be told so.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

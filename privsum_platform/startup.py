@@ -1,0 +1,28 @@
+"""Opening the site's database from a command, which creates and migrates it on first use."""
+
+import os
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from summarizers.errors import BadInput
+
+
+def open_site() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "privsum_platform.settings")
+    try:
+        django.setup()
+        with FileLock(settings.PRIVSUM_HOME / "migrate.lock"):
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                call_command("migrate", verbosity=0, interactive=False)
+    except (ImproperlyConfigured, OperationalError, ValueError) as error:
+        cause = " ".join(str(error).split())
+        raise BadInput(
+            f"The database cannot be opened: {cause}. Check DATABASE_URL; PostgreSQL also needs the postgres extra."
+        ) from None

@@ -1,0 +1,13 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("annotations.portal.urls")),
+    path("", include("annotations.inference.urls")),
+    path("accounts/", include("annotations.accounts.urls")),
+    path("datasets/", include("annotations.datasets.urls")),
+    path("experiments/", include("annotations.experiments.urls")),
+    path("jobs/", include("annotations.jobs.urls")),
+    path("policies/", include("annotations.corpus.urls")),
+    path("admin/", admin.site.urls),
+]

@@ -1,0 +1,8 @@
+"""The site, for any WSGI server."""
+
+import os
+
+from django.core.wsgi import get_wsgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "privsum_platform.settings")
+application = get_wsgi_application()

@@ -1,0 +1,27 @@
+"""Importing the demo, and launching its experiment."""
+
+from annotations.datasets.importing import Importer, Request
+from annotations.datasets.models import Dataset
+from annotations.datasets.report import ImportReport
+from annotations.experiments.actions import launch
+from annotations.jobs.leases import Lease
+from annotations.portal.actions import DEMO_CREDIT, DEMO_FOLDER, DEMO_NAME
+from summarizers.budget import Budget
+from summarizers.catalog import parse_systems
+from summarizers.corpora import tosdr
+from summarizers.evaluation.plan import Plan
+from summarizers.text.sources import open_source
+from workers.sandbox import sandbox
+
+PLAN = Plan(tuple(parse_systems("default,tfidf-rf,lead,random,textrank,klsum,upper-bound")), (Budget(100, "words"),))
+
+
+def handle(lease: Lease) -> None:
+    def finish(dataset: Dataset | None, report: ImportReport) -> None:
+        assert dataset is not None
+        launch(dataset, PLAN, "Demo: risk models against the baselines", inline=lease.job.inline)
+        lease.succeed(url=dataset.get_absolute_url(), notes=report.lines())
+
+    request = Request(DEMO_NAME, "The demo", credit=DEMO_CREDIT, invented=True)
+    with open_source(DEMO_FOLDER) as files:
+        Importer(tosdr.read_folder(files), request, lease, sandbox.read_file).run(finish)

@@ -1,0 +1,89 @@
+"""Running one job under its lease, in a worker or in a command."""
+
+import logging
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pkgutil import resolve_name
+
+from django.db import DatabaseError, connection
+from django.db.models import Q
+from django.utils import timezone
+
+from annotations.jobs.leases import LEASE, Lease, LeaseLost
+from annotations.jobs.models import Job, Status
+from summarizers.errors import BadInput
+
+HANDLERS = {
+    "documents": "workers.handlers.documents:handle",
+    "score": "workers.handlers.scoring:handle",
+    "import": "workers.handlers.imports:handle",
+    "snapshot": "workers.handlers.snapshots:handle",
+    "train": "workers.handlers.training:handle",
+    "experiment": "workers.handlers.experiments:handle",
+    "experiment-task": "workers.handlers.experiment_tasks:handle",
+    "demo": "workers.handlers.demo:handle",
+}
+HEARTBEAT_SECONDS = 10
+
+logger = logging.getLogger(__name__)
+running: set[Lease] = set()
+
+
+def run_job(job_id: int) -> None:
+    lease = Lease.claim(job_id)
+    if lease is None:
+        return
+    running.add(lease)
+    try:
+        with suppress(LeaseLost), _heartbeat(Q(pk=job_id, lease=lease.token)):
+            _handle(lease)
+    finally:
+        running.discard(lease)
+
+
+def run_here(job: Job) -> None:
+    """Run an inline job and its children to the end, in this process."""
+    family = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), inline=True, status=Status.QUEUED).order_by("id")
+    with _heartbeat(Q(pk=job.pk, inline=True)):
+        while next_id := family.values_list("pk", flat=True).first():
+            run_job(next_id)
+    job.refresh_from_db()
+
+
+def _handle(lease: Lease) -> None:
+    try:
+        resolve_name(HANDLERS[lease.job.kind])(lease)
+    except LeaseLost:
+        raise
+    except BadInput as error:
+        lease.fail(str(error))
+    except Exception as error:
+        lease.renew()  # If its data was removed with the job, that is no fault of ours.
+        logger.exception("Job %s failed", lease.job.pk)
+        lease.fail(
+            f"An unexpected error stopped it ({type(error).__name__}: {error}). The log has more.",
+            traceback.format_exc(),
+        )
+
+
+@contextmanager
+def _heartbeat(which: Q) -> Iterator[None]:
+    """Keep a lease alive through steps too long to report progress."""
+    stop = threading.Event()
+
+    def beat() -> None:
+        while not stop.wait(HEARTBEAT_SECONDS):
+            try:
+                Job.objects.filter(which).update(lease_expires=timezone.now() + LEASE)
+            except DatabaseError as error:
+                logger.warning("A heartbeat was missed: %s", error)
+            finally:
+                connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()

@@ -1,0 +1,79 @@
+"""Reading untrusted documents in a child process, which can run out of time or memory without taking the worker."""
+
+import multiprocessing
+import signal
+import sys
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+
+from summarizers.errors import BadInput
+from summarizers.text.documents import read_document
+from summarizers.text.sources import SourceFile
+from summarizers.types import Document
+
+SECONDS = 120
+MEMORY_BYTES = 4 * 1024**3
+
+
+class Sandbox:
+    """The child is kept between documents, since starting one costs more than reading most."""
+
+    def __init__(self) -> None:
+        self._child: tuple[BaseProcess, Connection] | None = None
+
+    def read_file(self, file: SourceFile) -> Document:
+        return self.read(file.read(), file.name)
+
+    def read(self, data: bytes, name: str, media_type: str = "", encoding: str | None = None) -> Document:
+        if self._child is None or not self._child[0].is_alive():
+            self._child = _start()
+        process, pipe = self._child
+        answer = None
+        try:
+            with suppress(EOFError, OSError):
+                pipe.send((data, name, media_type, encoding))
+                answer = pipe.recv() if pipe.poll(SECONDS) else None
+        finally:
+            if answer is None:
+                process.kill()
+                process.join()
+        if answer is None:
+            raise BadInput(
+                f"{name} could not be read within {SECONDS} seconds and the memory allowed. Paste its text instead."
+            )
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+
+def _start() -> tuple[BaseProcess, Connection]:
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs,), daemon=True)
+    process.start()
+    theirs.close()
+    return process, ours
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, whose end closes the pipe.
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # A lower limit is in force already.
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    with suppress(EOFError, OSError):
+        while True:
+            arguments = pipe.recv()
+            try:
+                pipe.send(read_document(*arguments))
+            except BadInput as error:
+                pipe.send(error)
+            except MemoryError:
+                return
+            except Exception as error:  # A parser's own exception may not survive the pipe.
+                pipe.send(RuntimeError(f"{arguments[1]}: {error!r}"))
+
+
+sandbox = Sandbox()

@@ -1,0 +1,80 @@
+"""A Celery worker with one task, and beside it a thread that says it is alive and sweeps up after crashes."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from celery.signals import worker_ready
+from django.db import DatabaseError, close_old_connections, connection
+from django.utils import timezone
+
+from annotations.corpus.batches import discard_abandoned
+from annotations.jobs import broker
+from annotations.jobs.models import WORKER_SILENCE, Worker
+from annotations.jobs.sweeping import sweep
+from workers import runner
+
+PRESENCE_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+
+def run_worker(queues: Sequence[str], *, parent: int | None = None) -> None:
+    """Work until SIGINT or SIGTERM, or until the process `parent` has gone. One job at a time, in this process."""
+    name = f"{'+'.join(queues)}.{os.getpid()}@{socket.gethostname()}"
+    stopping = threading.Event()
+    broker.prepare_embedded()
+    app = broker.celery_app()
+
+    @app.task(name=broker.TASK)
+    def run_job(job_id: int) -> None:
+        close_old_connections()
+        runner.run_job(job_id)
+
+    @worker_ready.connect(weak=False)
+    def ready(**_: object) -> None:
+        # Celery's own handlers would wait for the job in hand, which may take an hour.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stopping.set())
+        threading.Thread(target=_attend, args=(name, queues, parent, stopping), daemon=True).start()
+        if "quick" in queues:
+            import_module("workers.handlers.documents").warm_up()
+
+    # Celery's many-line warning about root is for brokers that carry pickles. Ours carries a number, as JSON.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    app.Worker(
+        hostname=name,
+        queues=list(queues),
+        pool="solo",
+        concurrency=1,
+        loglevel="WARNING",
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+def _attend(name: str, queues: Sequence[str], parent: int | None, stopping: threading.Event) -> None:
+    while not stopping.is_set() and parent in (None, os.getppid()):
+        try:
+            Worker.objects.update_or_create(name=name, defaults={"queues": list(queues), "seen": timezone.now()})
+            Worker.objects.filter(seen__lt=timezone.now() - 100 * WORKER_SILENCE).delete()
+            sweep(idle_queues=[] if runner.running else queues)
+            if not runner.running:
+                discard_abandoned()
+        except DatabaseError as error:
+            logger.warning("The database did not answer: %s", error)
+            connection.close()
+        stopping.wait(PRESENCE_SECONDS)
+    try:
+        for lease in list(runner.running):
+            lease.release()
+        Worker.objects.filter(name=name).delete()
+    finally:
+        os._exit(0)  # The job in hand can write nothing now, and may be deep in a library that cannot be interrupted.
