@@ -1,0 +1,71 @@
+"""A real site, started as a user starts it, and a browser to drive it. The browser tests use these too."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+COMMAND = (sys.executable, "-m", "privsum_platform")
+ADMIN, PASSWORD = "admin", "a long test phrase"
+QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+
+
+def environment(home: Path, **extra: str) -> Mapping[str, str]:
+    """This process's, without whatever would point the site at someone's real data."""
+    inherited = {
+        name: value for name, value in os.environ.items() if not name.startswith(("DJANGO_", "DATABASE_", "CELERY_"))
+    }
+    return inherited | {"PRIVSUM_HOME": str(home), **extra}
+
+
+def chromium_path() -> str | None:
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+@dataclass(frozen=True)
+class Site:
+    home: Path
+    url: str
+    setup_link: str
+    process: subprocess.Popen[str]
+
+    def create_admin(self, page: Page) -> None:
+        page.goto(self.setup_link)
+        page.get_by_label("Username").fill(ADMIN)
+        page.get_by_label("Password", exact=True).fill(PASSWORD)
+        page.get_by_label("Password again").fill(PASSWORD)
+        page.get_by_role("button", name="Create the admin").click()
+        page.wait_for_url(f"{self.url}/")
+
+
+@contextmanager
+def running_site(home: Path, *options: str, command: tuple[str, ...] = COMMAND, **variables: str) -> Iterator[Site]:
+    """A new site on a free port. It is stopped as Ctrl-C would stop it."""
+    arguments = [*command, "serve", "--port", "0", *options]
+    with subprocess.Popen(
+        arguments, env=environment(home, **variables), cwd=home, stdout=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            assert process.stdout is not None
+            url, setup_link = (re.findall(r"http://\S+", process.stdout.readline())[0] for _ in range(2))
+            yield Site(home, url.rstrip("/"), setup_link, process)
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait(30)
+
+
+@contextmanager
+def browser() -> Iterator[Browser]:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium_path(), args=QUIET_BROWSER) as one,
+    ):
+        yield one

@@ -1,0 +1,32 @@
+"""A warm `default` summary of 10,000 words, from raw text, against sumy's TextRank on ready sentences."""
+
+from collections.abc import Iterator
+
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+from sumy.summarizers.text_rank import TextRankSummarizer
+
+from benchmarks.measuring import Figure, seconds, speed_up
+from benchmarks.policies import contract_of, for_sumy, policy_of_words
+from summarizers.budget import Budget
+from summarizers.catalog import parse_system
+from summarizers.risk.trained import default
+from summarizers.summarize import summarize
+from summarizers.types import Example
+
+
+def summary_of(text: str, name: str = "default") -> list[int]:
+    system, contract = parse_system(name), contract_of(text)
+    assessment = default().model.assess(contract) if system.trained else None
+    return summarize(system, Example("", contract), Budget(6, "sentences"), assessment)
+
+
+def run() -> Iterator[Figure]:
+    text = policy_of_words(10_000)
+    theirs, document = TextRankSummarizer(), for_sumy(contract_of(text))
+    theirs.stop_words = ENGLISH_STOP_WORDS
+    yield speed_up(
+        "default against sumy's TextRank",
+        seconds(lambda: theirs(document, 6), 3),
+        seconds(lambda: summary_of(text), 5),
+        5,
+    )
