@@ -32,7 +32,8 @@ class Budget:
     @classmethod
     def parse(cls, amount: str, unit: Unit) -> Self:
         try:
-            return cls(float(Fraction(amount) if "/" in amount else amount.replace(",", ".")), unit)
+            # Only in a ratio is a comma surely a decimal point: 1,000 words could be one or a thousand.
+            return cls(float(Fraction(amount.replace(",", ".")) if unit == "ratio" else amount), unit)
         except (ValueError, ZeroDivisionError, OverflowError):
             raise BadInput(f"{amount!r} is not a number. Write it like 6, 0.1 or 1/16.") from None
 

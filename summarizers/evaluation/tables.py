@@ -113,7 +113,7 @@ def tables(results: Results) -> list[Table]:
         for reference, name in REFERENCES.items():
             columns = [*((reference, metric) for metric in TEXT_METRICS), (None, "words"), (None, "overran")]
             note = "F1 of ROUGE, and METEOR: means over {n} services."
-            if results.column(budget, reference, TEXT_METRICS[0]):
+            if any(results.column(budget, reference, metric) for metric in TEXT_METRICS):
                 found += _table(results, f"{reference}-{slug}", f"Against {name}, at {budget}", note, budget, columns)
         note = "The sentences of {n} services, pooled. Case coverage is a mean over the services with a risky case."
         columns = [(None, metric) for metric in SELECTION_METRICS]

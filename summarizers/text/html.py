@@ -124,7 +124,9 @@ class _Walk:
 
     def end_block(self) -> None:
         # A line break before a small letter is layout inside a sentence. Any other starts a new block.
-        joined = re.sub(rf"(?<![\s.:;{LINE_BREAK}])\s*{LINE_BREAK}\s*(?=[a-z]+\b(?![.)]))", " ", "".join(self.pieces))
+        joined = re.sub(
+            rf"(?<![\s.:;{LINE_BREAK}])\s*{LINE_BREAK}\s*(?![a-z]{{1,3}}[.)]\s)(?=[a-z])", " ", "".join(self.pieces)
+        )
         for text in filter(None, (" ".join(part.split()) for part in joined.split(LINE_BREAK))):
             if self.levels and (self.levels[-1] < 3 or len(text.split()) <= 30):
                 self.outputs[-1].append(Block(text, level=self.levels[-1]))

@@ -1,0 +1,44 @@
+"""One real site with real workers, and Chromium signed in to it as the admin."""
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import running_site
+from tests.support import require
+
+PATIENCE = 90_000
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    require(running_site.chromium_path(), "Chromium")
+    expect.set_options(timeout=PATIENCE)
+    with running_site.browser() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def site(chromium, tmp_path_factory):
+    with running_site.running_site(tmp_path_factory.mktemp("site")) as site:
+        yield site
+
+
+@pytest.fixture(scope="package")
+def signed_in(chromium, site):
+    with chromium.new_context() as context:
+        site.create_admin(context.new_page())
+        return context.storage_state()
+
+
+@pytest.fixture
+def page(chromium, site, signed_in):
+    errors = []
+    with chromium.new_context(
+        base_url=site.url, storage_state=signed_in, viewport={"width": 1280, "height": 720}
+    ) as context:
+        context.set_default_timeout(PATIENCE)
+        page = context.new_page()
+        page.on("pageerror", errors.append)
+        page.on("dialog", errors.append)
+        yield page
+    assert errors == []

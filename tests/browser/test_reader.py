@@ -1,0 +1,64 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.support import CLOSES, POLICY, TRACKS
+
+FILLER = "\n".join(f"The garden has {number} ducks in it." for number in range(120))
+LONG = f"Garden rules\n\n🔒 <script>alert(1)</script> stays text.\n{TRACKS}\n{FILLER}\n{CLOSES}"
+
+
+def paste(page, text):
+    page.goto("/")
+    page.get_by_label("Policy text").fill(text)
+    page.get_by_role("button", name="Summarise").click()
+    page.wait_for_url(re.compile("/read/"))
+
+
+def test_a_pasted_policy_is_linked_to_its_summary_both_ways(page):
+    paste(page, LONG)
+    quote, sentence = page.locator(".quote:visible", has_text=CLOSES), page.locator(".policy span", has_text=CLOSES)
+    expect(page.locator(".policy")).to_contain_text("🔒 <script>alert(1)</script> stays text.")
+    expect(sentence).not_to_be_in_viewport()
+    quote.click()
+    expect(sentence).to_be_in_viewport()
+    expect(sentence).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(quote).to_be_focused()
+    page.locator(".strip i").first.click()
+    other = page.locator(".policy span", has_text=TRACKS)
+    expect(other).to_be_in_viewport()
+    other.click()
+    expect(page.locator(".quote.current")).to_contain_text(TRACKS)
+
+
+def test_the_slider_and_the_switch_need_no_request_and_the_address_keeps_them(page):
+    paste(page, LONG)
+    page.wait_for_load_state("networkidle")
+    quotes, requests = page.locator("#chosen .quote:visible"), []
+    page.on("request", requests.append)
+    expect(quotes).to_have_count(6)
+    page.get_by_role("slider").fill("1")
+    expect(quotes).to_have_count(1)
+    expect(page.locator(".policy .chosen")).to_have_count(1)
+    page.get_by_role("slider").fill("20")
+    page.get_by_label("Coverage").check()
+    shown = quotes.all_inner_texts()
+    assert 2 <= len(shown) < 20
+    assert [request.url for request in requests if "/static/" not in request.url] == []
+    page.reload()
+    expect(page.get_by_label("Coverage")).to_be_checked()
+    assert quotes.all_inner_texts() == shown
+
+
+def test_a_dropped_file_is_summarised(page):
+    page.goto("/")
+    script = "text => { const drag = new DataTransfer(); drag.items.add(new File([text], 'acme.md')); return drag }"
+    page.dispatch_event("textarea", "drop", {"dataTransfer": page.evaluate_handle(script, POLICY)})
+    expect(page.locator(".quote.risk", has_text=CLOSES)).to_be_visible()
+
+
+def test_a_file_that_cannot_be_read_says_why(page):
+    page.goto("/")
+    page.get_by_label("Files").set_input_files({"name": "scan.pdf", "mimeType": "application/pdf", "buffer": b"junk"})
+    expect(page.get_by_role("alert")).to_contain_text("scan.pdf is damaged")

@@ -1,0 +1,57 @@
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from hypothesis import settings
+
+from annotations.datasets.actions import submit_import
+from annotations.datasets.queries import dataset_named
+from tests.support import DEMO, finished
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def import_folder(transactional_db):
+    def run(folder, name="terms", **options):
+        return finished(submit_import({"name": folder.name, "path": str(folder)}, name, **options))
+
+    return run
+
+
+@pytest.fixture
+def dataset(import_folder):
+    """The demo's ten services, imported as a user's own."""
+    assert import_folder(DEMO).error == ""
+    return dataset_named("terms")
+
+
+@pytest.fixture
+def member(transactional_db, django_user_model):
+    return django_user_model.objects.create_user("member")
+
+
+@pytest.fixture
+def web_server():
+    """A server on loopback. `pages` maps a path to its status, headers and body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.requests.append(self.path)
+            status, headers, body = server.pages.get(self.path, (404, {}, b""))
+            self.send_response(status)
+            for header in {"Content-Length": len(body), **headers}.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *arguments):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.pages, server.requests, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield server
+    server.shutdown()
+    server.server_close()

@@ -1,0 +1,97 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.running_site import environment
+from tests.support import CALM, CLOSES, DEMO, POLICY, TRACKS, privsum
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "a.txt").write_text(POLICY)
+    (tmp_path / "calm.txt").write_text(CALM)
+    return tmp_path / "home"
+
+
+def test_summarize_prints_a_line_for_each_good_file_and_needs_no_database(home):
+    run = privsum(home, "summarize", "a.txt", "missing.txt", "calm.txt", "--sentences", 3, "--format", "jsonl")
+    assert (run.returncode, run.stderr) == (1, "Error: missing.txt does not exist. Check the path.\n")
+    risky, calm = map(json.loads, run.stdout.splitlines())
+    assert (risky["source"], risky["system"], len(risky["sentences"])) == ("a.txt", "default", 3)
+    assert [POLICY[one["start"] : one["end"]] for one in risky["sentences"] if not one["weak"]] == [CLOSES, TRACKS]
+    assert {"text", "risk", "case", "classification", "topic", "plain", "categories"} <= set(risky["sentences"][0])
+    assert [one["weak"] for one in calm["sentences"]] == [True] * 3
+    assert not home.exists()
+
+
+def test_summarize_reads_standard_input_and_keeps_text_as_text_in_html(home):
+    page = privsum(
+        home, "summarize", "-", "--format", "html", stdin=f"{CALM} We like <script>alert(1)</script> too."
+    ).stdout
+    assert "&lt;script&gt;" in page and "<script>" not in page and "Nothing stood out" in page
+
+
+def test_classify_lists_every_sentence_and_warns_of_another_language(home):
+    run = privsum(home, "classify", "-", "--format", "jsonl", stdin="私たちは売ります。追跡します。")
+    assert [one["text"] for one in json.loads(run.stdout)["sentences"]] == ["私たちは売ります。", "追跡します。"]
+    assert "does not look like English" in run.stderr
+
+
+def test_score_averages_over_the_pairs_that_have_a_reference(home):
+    (home.parent / "c.txt").write_text("the cats sat\n\nunscored\n")
+    (home.parent / "r.txt").write_text("the cat sat down\nanything\n\n")
+    run = privsum(
+        home, "score", "--candidates", "c.txt", "--references", "r.txt", "--format", "json", PRIVSUM_WORDNET="none"
+    )
+    result = json.loads(run.stdout)
+    assert result["items"][0]["rouge1"] == pytest.approx({"p": 1, "r": 3 / 4, "f": 6 / 7})
+    assert result["mean"]["rouge1"]["f"] == pytest.approx(3 / 7)
+    assert "synonyms:none" in result["signature"] and "Left out for having no reference: 1" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("summarize a.txt --sentences 2 --words 9", "only one of"),
+        ("summarize a.txt --system tfidf-rf", "privsum train tfidf"),
+        ("summarize a.txt --system nonsense", "Unknown system 'nonsense'"),
+        ("classify a.txt --model lead", "gives no scores"),
+        ("import nowhere", "nowhere does not exist"),
+        ("evaluate --dataset none --out report", "Unknown dataset 'none'"),
+    ],
+)
+def test_bad_input_gets_one_line(home, arguments, message):
+    run = privsum(home, *arguments.split())
+    assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (1, "", 1)
+    assert message in run.stderr
+
+
+def test_import_train_summarize_and_evaluate_from_a_new_home(home):
+    assert "100.0% aligned" in privsum(home, "import", DEMO, "--name", "terms").stdout
+    key = (home / "secret_key").read_text()
+    assert (
+        "Trained mine on 10 services" in privsum(home, "train", "tfidf", "--dataset", "terms", "--name", "mine").stdout
+    )
+    assert CLOSES in privsum(home, "summarize", "a.txt", "--system", "mine-rf", "--sentences", 2).stdout
+    out = home.parent / "report"
+    out.mkdir()
+    (out / "notes.svg").write_text("mine")
+    for budget in ("--words 60", "--sentences 2"):
+        run = privsum(home, *f"evaluate --dataset terms --systems lead,klsum {budget} --out report".split())
+        assert run.returncode == 0, run.stderr
+    assert run.stdout.startswith("At 2 sentences")
+    names = {path.name for path in out.iterdir()}
+    assert {"report.html", "results.json", "scores.csv", "tables.tex", "quotes-2-sentences.pdf", "notes.svg"} <= names
+    assert not [name for name in names if "60-words" in name]
+    assert (home / "secret_key").read_text() == key
+    assert (home / "secret_key").stat().st_mode & 0o077 == 0
+
+
+def test_the_web_process_loads_nothing_heavy(home):
+    script = (
+        "import sys, privsum_platform.wsgi, privsum_platform.urls, privsum_platform.cli.serve;"
+        "print(sorted({'sklearn', 'nltk', 'torch', 'transformers', 'matplotlib', 'lightgbm'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment(home), text=True) == "[]\n"

@@ -1,0 +1,45 @@
+import signal
+import time
+import urllib.request
+
+import psutil
+import pytest
+
+from benchmarks.running_site import running_site
+from tests.support import privsum
+
+
+def wait_for(condition):
+    for _ in range(600):
+        if found := condition():
+            return found
+        time.sleep(0.1)
+    pytest.fail("it never happened")
+
+
+def family(site):
+    """The two workers, once the quick one has started its sandbox."""
+    parent = psutil.Process(site.process.pid)
+    return wait_for(lambda: len(found := parent.children(recursive=True)) > 2 and found)
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_no_worker_outlives_the_site(tmp_path, stop):
+    with running_site(tmp_path, "--no-demo") as site:
+        assert urllib.request.urlopen(f"{site.url}/healthz").read() == b'{"status": "ok"}'
+        processes = family(site)
+        site.process.send_signal(stop)
+        assert site.process.wait(30) == (0 if stop == signal.SIGINT else -stop)
+        wait_for(lambda: not any(map(is_alive, processes)))
+
+
+def test_a_port_in_use_is_explained(tmp_path, web_server):
+    run = privsum(tmp_path / "home", "serve", "--port", web_server.server_port)
+    assert run.returncode == 1 and "Choose another with --port" in run.stderr

@@ -1,0 +1,71 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from nltk.translate.meteor_score import meteor_score
+from rouge_score.rouge_scorer import RougeScorer
+
+from summarizers.metrics.scorer import Scorer
+from summarizers.metrics.wordnet import find_wordnet
+from tests.support import real_data, require
+
+ROUGES = ["rouge1", "rouge2", "rougeL", "rougeLsum"]
+WORDS = ["we", "sell", "sells", "selling", "data", "Data,", "don't", "a_b", "42", "car", "auto", "big", "large", "--"]
+TEXTS = st.lists(st.sampled_from([*WORDS, "\n"]), max_size=90).map(" ".join) | st.text(st.characters(codec="ascii"))
+PLAIN_WORDS = st.lists(st.sampled_from([word for word in WORDS if word.isalpha()] + ["buy", "purchase"]), max_size=30)
+
+
+@pytest.mark.parametrize("stemmed", [True, False])
+@settings(max_examples=400)
+@given(TEXTS, TEXTS)
+def test_rouge_equals_rouge_scores(stemmed, candidate, reference):
+    theirs = RougeScorer(ROUGES, use_stemmer=stemmed).score(reference, candidate)
+    ours = Scorer(stemmed=stemmed).score(candidate, reference).rouge
+    assert {name: tuple(score) for name, score in ours.items()} == {name: tuple(theirs[name]) for name in ROUGES}
+
+
+@pytest.mark.parametrize(
+    ("files", "line", "stemmed", "name", "recall_precision_f1"),
+    [
+        ("{}.txt", 0, False, "rouge1", (0.40741, 0.68750, 0.51163)),
+        ("{}.txt", 0, False, "rougeL", (0.40741, 0.68750, 0.51163)),
+        ("{}.txt", 0, False, "rouge2", (0.30769, 0.53333, 0.39024)),
+        ("{}.txt", 1, False, "rouge1", (0.40476, 0.65385, 0.50000)),
+        ("{}.txt", 1, True, "rouge1", (0.42857, 0.69231, 0.52941)),
+        ("{}.txt", 1, False, "rouge2", (0.29268, 0.48000, 0.36364)),
+        ("{}_multi.0.txt", None, True, "rougeLsum", (0.36538, 0.66667, 0.47205)),
+    ],
+)
+def test_rouge_equals_the_perl_originals_values(files, line, stemmed, name, recall_precision_f1):
+    texts = [(real_data("rouge") / files.format(role)).read_text() for role in ("prediction", "target")]
+    score = (
+        Scorer(stemmed=stemmed)
+        .score(*(text if line is None else text.splitlines()[line] for text in texts))
+        .rouge[name]
+    )
+    assert (score.r, score.p, score.f) == pytest.approx(recall_precision_f1, abs=1e-5)
+
+
+@given(PLAIN_WORDS, PLAIN_WORDS)
+def test_meteor_equals_nltks(candidate, reference):
+    require(wordnet := find_wordnet(), "WordNet")
+    assert Scorer().score(" ".join(candidate), " ".join(reference)).meteor == meteor_score(
+        [reference], candidate, wordnet=wordnet
+    )
+
+
+def test_without_wordnet_meteor_has_no_synonyms_and_says_so(monkeypatch):
+    require(find_wordnet(), "WordNet")
+    full = Scorer()
+    monkeypatch.setenv("PRIVSUM_WORDNET", "none")
+    bare = Scorer()
+    assert (full.score("car", "auto").meteor, bare.score("car", "auto").meteor) == (0.5, 0)
+    assert full.signatures["meteor"] != bare.signatures["meteor"]
+    assert (len(full.warnings), len(bare.warnings)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "other"), [("Мы продаём данные", "Нет"), ("我们出售数据", "你好"), ("été déjà", "ete deja")]
+)
+def test_rouge_reads_any_script(text, other):
+    assert [score.f for score in Scorer().score(text, text).rouge.values()] == [1.0] * 4
+    assert Scorer().score(other, text).rouge["rouge1"].f == 0

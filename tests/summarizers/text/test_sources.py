@@ -1,0 +1,93 @@
+import gzip
+
+import pytest
+
+from summarizers.errors import BadInput
+from summarizers.text import limits
+from summarizers.text.fetching import fetch, is_public
+from summarizers.text.sources import open_source
+from tests.support import zip_of
+
+
+def listing(tmp_path, data):
+    (tmp_path / "a.zip").write_bytes(data)
+    with open_source(tmp_path / "a.zip") as files:
+        return {str(file.path): file.read() for file in files}
+
+
+def test_a_zip_is_listed_without_its_wrapper_or_clutter(tmp_path):
+    files = {"all/acme/a.txt": "A", "all\\bolt\\b.txt": "B", "__MACOSX/all/._a.txt": "", "all/.DS_Store": ""}
+    inner = {"all/more.zip": zip_of({"c.txt": "C"})}
+    assert listing(tmp_path, zip_of(files | inner)) == {"acme/a.txt": b"A", "bolt/b.txt": b"B", "more/c.txt": b"C"}
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (zip_of({"a.txt": "A", "../b.txt": "B"}), "leads out of it"),
+        (zip_of({"b.zip": zip_of({"c.zip": zip_of({"d.zip": zip_of({"e.txt": "E"})})})}), "nested more than 3"),
+        (zip_of({"a.txt": "A" * 2 * limits.MB}), "unpacked, is larger than the limit"),
+        (zip_of({}), "no files"),
+        (b"not a zip", "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_zip_is_refused_before_anything_is_read(tmp_path, monkeypatch, data, message):
+    monkeypatch.setattr(limits, "ARCHIVE_BYTES", limits.MB)
+    with pytest.raises(BadInput, match=message):
+        listing(tmp_path, data)
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "0.0.0.0", "224.0.0.1"),
+        *("::1", "fe80::1", "fd00::1", "::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::"),
+    ],
+)
+def test_private_addresses_are_not_public(address):
+    assert not is_public(address)
+
+
+def test_public_addresses_are():
+    assert is_public("93.184.216.34") and is_public("2606:2800:220:1::1")
+
+
+def test_a_private_address_is_never_reached_unless_the_setting_allows_it(web_server, monkeypatch):
+    web_server.pages["/p"] = (200, {}, b"Hello.")
+    with pytest.raises(BadInput, match="private address"):
+        fetch(f"{web_server.url}/p")
+    assert web_server.requests == []
+    monkeypatch.setenv("PRIVSUM_FETCH_PRIVATE", "1")
+    assert fetch(f"{web_server.url}/p").data == b"Hello."
+
+
+def test_the_address_rule_is_applied_again_after_a_redirect(web_server):
+    web_server.pages["/old"] = (302, {"Location": "/new"}, b"")
+    answers = iter([True, False])
+    with pytest.raises(BadInput, match="private address"):
+        fetch(f"{web_server.url}/old", lambda address: next(answers))
+    assert web_server.requests == ["/old"]
+
+
+def test_a_fetch_follows_redirects_and_keeps_the_type(web_server):
+    headers = {"Content-Type": "text/html; charset=latin-1", "Content-Encoding": "gzip"}
+    web_server.pages |= {"/old": (301, {"Location": "/new"}, b""), "/new": (200, headers, gzip.compress(b"<p>Hi.</p>"))}
+    fetched = fetch(f"{web_server.url}/old", lambda address: True)
+    assert (fetched.data, fetched.media_type, fetched.encoding) == (b"<p>Hi.</p>", "text/html", "latin-1")
+
+
+@pytest.mark.parametrize(
+    ("page", "message"),
+    [
+        ((404, {}, b""), "status 404"),
+        ((302, {"Location": "/p"}, b""), "redirects more than"),
+        ((302, {"Location": "file:///policy.txt"}, b""), "not a web address"),
+        ((200, {"Content-Length": 999}, b"Cut short."), "did not answer"),
+        ((200, {"Content-Encoding": "gzip"}, gzip.compress(b"a" * 21 * limits.MB)), "limit of 20 MB"),
+    ],
+)
+def test_a_failed_fetch_says_why(web_server, page, message):
+    web_server.pages["/p"] = page
+    with pytest.raises(BadInput, match=message):
+        fetch(f"{web_server.url}/p", lambda address: True)

@@ -1,0 +1,63 @@
+import io
+
+import openpyxl
+import pytest
+
+from summarizers.errors import BadInput
+from summarizers.text.tables import read_table, write_csv
+
+EXPECTED = [("Café", "We sell, rent; and more."), ("Bolt", 'It says "hi".')]
+
+
+def read(data):
+    return [(row["service"], row["split_group"]) for row in read_table(data, "t.csv", ["service", "split_group"])]
+
+
+def workbook():
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet()
+    for row in [["Our points"], [], ["Service", "Split group"], *EXPECTED]:
+        sheet.append(row)
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        'service,split_group\nCafé,"We sell, rent; and more."\nBolt,"It says ""hi""."'.encode(),
+        'sep=;\r\n Service ;SPLIT GROUP\r\n;\r\nCafé;"We sell, rent; and more."\r\n\r\nBolt;It says "hi".\r\n'.encode(
+            "cp1252"
+        ),
+        'Our points, 2026\n\nservice\tsplit-group\t\nCafé\tWe sell, rent; and more.\t\nBolt\tIt says "hi".'.encode(
+            "utf-16"
+        ),
+        workbook(),
+    ],
+    ids=["clean", "european", "titled-tabs", "xlsx"],
+)
+def test_a_table_as_people_save_it_reads_like_the_clean_one(data):
+    assert read(data) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("service,other\na,b", "no column 'split_group'"),
+        ("", "no column 'service' or 'split_group'"),
+        ("service,split_group\na,b\na,b,c", "row 3: there are more cells"),
+        ('service,split_group\na,"b\nc,d\ne,f', "row 2: a double quote is opened and never closed"),
+        ("service,split_group,Service\na,b,c", "two columns named 'service'"),
+    ],
+)
+def test_a_bad_table_names_the_place(text, message):
+    with pytest.raises(BadInput, match=message):
+        read(text.encode())
+
+
+def test_our_csv_runs_no_formula_and_reads_back_unchanged():
+    rows = [("=SUM(A1)", "'=quoted"), ("@name", "-1 + 2"), ("'tis", "50% & more_")]
+    data = write_csv([("service", "split_group"), *rows, ("number", -1.5)])
+    assert not [line for line in data.decode().splitlines() if line[0] in "=@+-"]
+    assert read(data) == [*rows, ("number", "-1.5")]
