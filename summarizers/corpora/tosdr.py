@@ -130,7 +130,7 @@ def _rows(file: SourceFile, *required: str) -> list[Row]:
 
 
 def _classification(row: Row) -> str:
-    value = row["classification"].lower()
+    value = row["classification"] and key_of(row["classification"])
     if value and value not in CLASSES:
         raise row.error(f"unknown class {row['classification']!r}. Use good, neutral, bad or blocker.")
     return value

@@ -48,9 +48,9 @@ def _texts(file: SourceFile) -> tuple[dict[str, str], bool]:
     for place, record in _records(text, lines, file.name):
         if not isinstance(record, dict) or not isinstance(record.get("text"), str):
             raise BadInput(f'{place} has no "text". Write each record as {{"id": "1", "text": "…"}}.')
-        if not isinstance(record.get("id"), str | int):
+        if not isinstance(record.get("id"), str | int | float):
             raise BadInput(f'{place} has no "id". Write each record as {{"id": "1", "text": "…"}}.')
-        id = clean(str(record["id"])).strip()
+        id = clean(record["id"]).strip() if isinstance(record["id"], str) else str(record["id"]).removesuffix(".0")
         if id in texts:
             raise BadInput(f"{place} repeats the id {id!r}. Give each text its own.")
         texts[id] = clean(record["text"]).strip()

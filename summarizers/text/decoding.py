@@ -18,6 +18,7 @@ BYTE_ORDER_MARKS = (
 REPAIRS = ftfy.TextFixerConfig(unescape_html=False, uncurl_quotes=False, fix_character_width=False, explain=False)
 LINE_END = re.compile(r"\r*\n|[\r\v\f]")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\ufffe\uffff]")
 ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
 STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -26,7 +27,7 @@ STRAY_BYTE = re.compile("[\udc80-\udcff]")
 def decode(data: bytes, name: str, declared: str | None = None) -> str:
     """The text of a file. `declared` is the encoding that it claims, which counts only if it is not valid UTF-8."""
     text = _decode(data, declared)
-    sample = (text or "")[:20_000].replace("\0", "")
+    sample = TERMINAL_COLOUR.sub("", (text or "")[:20_000].replace("\0", ""))
     if text is None or len(CONTROL.findall(sample)) > 2 + len(sample) / 50:
         raise BadInput(f"{name} is not a text file. Save it as text, Markdown, HTML, PDF or DOCX.")
     return text.removeprefix("\ufeff")
@@ -34,7 +35,7 @@ def decode(data: bytes, name: str, declared: str | None = None) -> str:
 
 def clean(text: str) -> str:
     """Mend line ends, control characters and text that was once decoded wrongly. Clean text keeps its offsets."""
-    lines = CONTROL.sub("", LINE_END.sub("\n", text)).split("\n")
+    lines = CONTROL.sub("", LINE_END.sub("\n", TERMINAL_COLOUR.sub("", text))).split("\n")
     text = "\n".join(line if line.isascii() else ftfy.fix_text(line, REPAIRS) for line in lines)
     return ODD_SPACE.sub(" ", INVISIBLE.sub("", text))
 

@@ -25,7 +25,7 @@ def test_lines_pair_by_number_and_an_empty_one_keeps_its_place(pair):
 
 def test_json_lines_pair_by_id_in_any_order(pair):
     ours, theirs = (
-        '{"id": 2, "text": "b\\nc"}\n\n{"id": 1, "text": "a"}',
+        '{"id": 2.0, "text": "b\\nc"}\n\n{"id": 1, "text": "a"}',
         '{"id": "1", "text": "x"}\n{"id": "2", "text": "y"}',
     )
     assert pair(ours, theirs) == [Pair("2", "b\nc", "y"), Pair("1", "a", "x")]

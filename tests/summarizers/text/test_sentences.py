@@ -85,6 +85,7 @@ def wrapped(width):
         ),
         pytest.param(CLEAN.encode().decode("latin-1").encode(), id="mojibake"),
         pytest.param(CLEAN.replace("keep", "ke\0ep").encode(), id="nul"),
+        pytest.param(CLEAN.replace("secret", "\x1b[32msecret\x1b[0m").encode(), id="terminal-colours"),
         pytest.param(unicodedata.normalize("NFD", CLEAN).encode(), id="decomposed"),
         pytest.param(CLEAN.replace("about you", "about\u00a0you").encode(), id="no-break-space"),
         *(pytest.param(wrapped(width).encode(), id=f"wrapped-{width}") for width in (60, 72, 80)),
