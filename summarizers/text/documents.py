@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from summarizers.errors import BadInput
 from summarizers.text import limits
+from summarizers.text.damage import if_damaged
 from summarizers.text.decoding import decode
 from summarizers.text.html import read_html
 from summarizers.text.markdown import read_markdown
@@ -42,7 +43,9 @@ def read_document(data: bytes, name: str, media_type: str = "", encoding: str | 
     if not data.strip():
         raise BadInput(f"{name} is empty. Choose a file with the policy's text in it.")
     media_type = media_type or MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), "")
-    document = split(_read(data, name, media_type, encoding))
+    with if_damaged(f"{name} is damaged. Download or save it again, or paste its text."):
+        document = _read(data, name, media_type, encoding)
+    document = split(document)
     if not document.boundaries:
         raise BadInput(f"{name} has no sentences in it. Check that it holds the policy's text.")
     return replace(document, title=_title(document))

@@ -3,7 +3,6 @@
 import io
 import os
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from typing import IO
 
 from summarizers.errors import BadInput
 from summarizers.text import limits
+from summarizers.text.damage import if_damaged
 
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 UTF8_NAME_FLAG = 0x800
@@ -29,12 +29,11 @@ class SourceFile:
 
     def read(self, limit: int = limits.DOCUMENT_BYTES) -> bytes:
         limits.check_size(self.name, self.size, limit)
-        try:
-            return self.load()
-        except OSError as error:
-            raise BadInput(f"{self.name} cannot be read: {error.strerror or error}.") from None
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
-            raise BadInput(f"{self.name} is damaged or oddly compressed. Make the zip again.") from None
+        with if_damaged(f"{self.name} is damaged or oddly compressed. Make the zip again."):
+            try:
+                return self.load()
+            except OSError as error:
+                raise BadInput(f"{self.name} cannot be read: {error.strerror or error}.") from None
 
 
 def is_zip(name: str) -> bool:
@@ -105,10 +104,8 @@ class _Unpacking:
     def files(self, source: Path | IO[bytes], name: str, under: PurePosixPath, depth: int) -> Iterator[SourceFile]:
         if depth > limits.ARCHIVE_DEPTH:
             raise BadInput(f"{name} is a zip nested more than {limits.ARCHIVE_DEPTH} deep. Unpack it first.")
-        try:
+        with if_damaged(f"{name} is damaged or is not a zip. Make or download it again."):
             archive = self._stack.enter_context(zipfile.ZipFile(source))
-        except (zipfile.BadZipFile, OSError, UnicodeDecodeError, NotImplementedError):
-            raise BadInput(f"{name} is damaged or is not a zip. Make or download it again.") from None
         self._count(archive, name)
         for member in archive.infolist():
             path = _safe_path(member, name)

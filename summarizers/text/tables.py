@@ -6,13 +6,16 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from summarizers.errors import BadInput
 from summarizers.text import limits
+from summarizers.text.damage import if_damaged
 from summarizers.text.decoding import clean, decode
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30
+DAMAGED = "{} is damaged or is not a spreadsheet. Save it again as xlsx or CSV."
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 csv.field_size_limit(limits.DOCUMENT_BYTES)
@@ -97,14 +100,18 @@ def _records(text: str, delimiter: str, name: str) -> Iterator[Sequence[str]]:
 def _sheets(data: bytes, name: str) -> Iterator[Iterator[Sequence[str]]]:
     import openpyxl  # Slow to import, and seldom needed.
 
-    try:
+    with if_damaged(DAMAGED.format(name)):
         with zipfile.ZipFile(io.BytesIO(data)) as package:
             limits.check_size(
                 f"{name}, unpacked,", sum(part.file_size for part in package.infolist()), limits.ARCHIVE_BYTES
             )
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError, ValueError):
-        raise BadInput(f"{name} is damaged or is not a spreadsheet. Save it again as xlsx or CSV.") from None
     for sheet in book.worksheets:
+        yield _cells(sheet, name)
+
+
+def _cells(sheet: Any, name: str) -> Iterator[Sequence[str]]:
+    with if_damaged(DAMAGED.format(name)):  # A sheet is parsed only as it is read.
         sheet.reset_dimensions()  # Some programs record too small a range.
-        yield (["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True))
+        for row in sheet.iter_rows(values_only=True):
+            yield ["" if cell is None else str(cell) for cell in row]

@@ -7,13 +7,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import docx
-from docx.opc.exceptions import OpcError
 from docx.oxml.ns import qn
-from lxml import etree
 
-from summarizers.errors import BadInput
 from summarizers.text import limits
 from summarizers.text.blocks import Block, assemble, could_be_heading, table_row
+from summarizers.text.damage import if_damaged
 from summarizers.types import Document
 
 CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
@@ -22,16 +20,14 @@ SHOWN_RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::*[
 
 
 def read_docx(data: bytes, name: str) -> Document:
-    try:
+    with if_damaged(f"{name} is damaged or is not a Word document. Open it and save it again as DOCX."):
         with zipfile.ZipFile(io.BytesIO(data)) as package:
             limits.check_size(
                 f"{name}, unpacked,", sum(part.file_size for part in package.infolist()), limits.TABLE_BYTES
             )
         file = docx.Document(io.BytesIO(data))
-    except (zipfile.BadZipFile, OpcError, KeyError, ValueError, etree.XMLSyntaxError):
-        raise BadInput(f"{name} is damaged or is not a Word document. Open it and save it again as DOCX.") from None
-    styles = {style.style_id: (style.name or "").lower() for style in file.styles}
-    return assemble(_blocks(file.element.body, styles), file.core_properties.title or "")
+        styles = {style.style_id: (style.name or "").lower() for style in file.styles}
+        return assemble(_blocks(file.element.body, styles), file.core_properties.title or "")
 
 
 def _blocks(parent: Any, styles: Mapping[str, str]) -> Iterator[Block]:

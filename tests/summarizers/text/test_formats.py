@@ -1,4 +1,5 @@
 import io
+import zipfile
 
 import docx
 import pytest
@@ -146,3 +147,12 @@ def test_real_messy_files_give_sentences_free_of_debris():
         assert 8 < sum(one.words for one in sentences) / len(sentences) < 35, path.name
         debris = ("â€", "\ufffd", "</", "](", "{:", " sur 26")
         assert [one.text for one in sentences if any(mark in one.text for mark in debris)] == [], path.name
+
+
+def test_a_word_file_with_a_corrupt_part_is_called_damaged():
+    docx.Document().save(saved := io.BytesIO())
+    part = zipfile.ZipFile(saved).getinfo("word/document.xml")
+    data = bytearray(saved.getvalue())
+    data[part.header_offset + len(part.FileHeader())] = 0xFF  # No deflate block has this type.
+    with pytest.raises(BadInput, match=r"^a\.docx is damaged"):
+        read_document(bytes(data), "a.docx")

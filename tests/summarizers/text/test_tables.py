@@ -1,10 +1,12 @@
 import io
+import zipfile
 
 import openpyxl
 import pytest
 
 from summarizers.errors import BadInput
 from summarizers.text.tables import read_table, write_csv
+from tests.support import zip_of
 
 EXPECTED = [("Café", "We sell, rent; and more."), ("Bolt", 'It says "hi".')]
 
@@ -61,3 +63,11 @@ def test_our_csv_runs_no_formula_and_reads_back_unchanged():
     data = write_csv([("service", "split_group"), *rows, ("number", -1.5)])
     assert not [line for line in data.decode().splitlines() if line[0] in "=@+-"]
     assert read(data) == [*rows, ("number", "-1.5")]
+
+
+def test_a_sheet_that_is_cut_short_is_called_damaged():
+    with zipfile.ZipFile(io.BytesIO(workbook())) as package:
+        parts = {name: package.read(name) for name in package.namelist()}
+    sheet = "xl/worksheets/sheet2.xml"
+    with pytest.raises(BadInput, match=r"^t\.csv is damaged"):
+        read(zip_of({**parts, sheet: parts[sheet][:-40]}))
