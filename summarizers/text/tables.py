@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from summarizers.errors import BadInput
@@ -36,17 +37,25 @@ class Row:
         return BadInput(f"{self.file}, row {self.number}: {problem}")
 
 
+class _OpenQuote(BadInput):
+    pass
+
+
 def read_table(data: bytes, name: str, required: Sequence[str]) -> list[Row]:
     """The rows under the first line that names all the required columns."""
     nearest: list[str] = []
+    unreadable = None
     for grid in _sheets(data, name) if data.startswith(b"PK\x03\x04") else _dialects(decode(data, name), name):
-        for number, cells in enumerate(grid, start=1):
-            header = [_column(cell) for cell in cells]
-            if set(required) <= set(header):
-                return list(_rows(grid, header, name, first=number + 1))
-            nearest = max(nearest, header, key=lambda columns: len(set(required) & set(columns)))
-            if number == HEADER_WITHIN:
-                break
+        try:
+            number, header = _likeliest_header(grid, required)
+        except _OpenQuote as problem:  # With the wrong separator, sound quotes can look open.
+            unreadable = unreadable or problem
+            continue
+        if set(required) <= set(header):
+            return list(_rows(grid, header, name, first=number + 1))
+        nearest = max(nearest, header, key=lambda columns: len(set(required) & set(columns)))
+    if unreadable and not set(required) & set(nearest):
+        raise unreadable
     missing = " or ".join(repr(column) for column in required if column not in nearest)
     raise BadInput(f"{name} has no column {missing}. Its header row must name: {', '.join(required)}.")
 
@@ -58,6 +67,16 @@ def write_csv(rows: Iterable[Sequence[object]]) -> bytes:
         [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row] for row in rows
     )
     return output.getvalue().encode()
+
+
+def _likeliest_header(grid: Iterator[Sequence[str]], required: Sequence[str]) -> tuple[int, list[str]]:
+    """The line that names most of the required columns, and its number. Reads no further than one that names all."""
+    best: tuple[int, list[str]] = (0, [])
+    for number, cells in enumerate(islice(grid, HEADER_WITHIN), start=1):
+        best = max(best, (number, list(map(_column, cells))), key=lambda line: len(set(required) & set(line[1])))
+        if set(required) <= set(best[1]):
+            break
+    return best
 
 
 def _column(cell: str) -> str:
@@ -86,14 +105,17 @@ def _dialects(text: str, name: str) -> Iterator[Iterator[Sequence[str]]]:
 
 
 def _records(text: str, delimiter: str, name: str) -> Iterator[Sequence[str]]:
-    # The csv module lets a quotation mark that is never closed swallow the rows below it. The last line shows that.
-    end = "\0end"
-    lines = io.StringIO(f"{text}\n{end}", newline="")
-    for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), start=1):
-        if cells == [end]:
-            return
-        if cells and cells[-1].endswith(end) and len(cells) > 1:
-            raise BadInput(f"{name}, row {number}: a double quote is opened and never closed. Close it or remove it.")
+    # The csv module lets an open quote swallow rows up to the next quote, and its strict mode refuses `"We" means us`.
+    # So only a cell that spans lines must end with its closing quote.
+    rest = rf"[^{delimiter}\r\n]*+"
+    cell = rf'''(?> *+(?:"(?:[^"\r\n]++|"")*+"{rest}|"(?:[^"]++|"")*+" *+|(?!"){rest}))'''
+    sound = re.compile(rf"{cell}(?:[{delimiter}]{cell})*+[\r\n]*")
+    lines = io.StringIO(f"{text}\n\n", newline="").readlines()  # The blank line shows an open quote in the last row.
+    reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
+    for number, cells in enumerate(reader, start=1):
+        if reader.line_num > start + 1 and not sound.fullmatch("".join(lines[start : reader.line_num])):
+            raise _OpenQuote(f"{name}, row {number}: a double quote is opened and never closed. Close it or remove it.")
+        start = reader.line_num
         yield cells
 
 

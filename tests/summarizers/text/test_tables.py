@@ -50,6 +50,11 @@ def test_a_table_as_people_save_it_reads_like_the_clean_one(data):
         ("", "no column 'service' or 'split_group'"),
         ("service,split_group\na,b\na,b,c", "row 3: there are more cells"),
         ('service,split_group\na,"b\nc,d\ne,f', "row 2: a double quote is opened and never closed"),
+        ('service,split_group\na,"b\nc,d\ne,"f"\ng,h', "row 2: a double quote is opened"),
+        ('service,split_group\na,"b\nb"\nc,"d\ne,say "f" twice', "row 3: a double quote is opened"),
+        ('service,split_group\na,b\n"c,d\ne,f', "row 3: a double quote is opened"),
+        ('service,split_group\na,"b', "row 2: a double quote is opened"),
+        ('"service,split_group\na,b', "row 1: a double quote is opened"),
         ("service,split_group,Service\na,b,c", "two columns named 'service'"),
     ],
 )
@@ -71,3 +76,9 @@ def test_a_sheet_that_is_cut_short_is_called_damaged():
     sheet = "xl/worksheets/sheet2.xml"
     with pytest.raises(BadInput, match=r"^t\.csv is damaged"):
         read(zip_of({**parts, sheet: parts[sheet][:-40]}))
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_stray_quotes_and_cells_of_several_lines_still_read(separator):
+    text = 'Our points\nservice@split_group\r\n5" disk@"One,""\r\ntwo," \r\n"We" means us@"a\n\nb,"\n'
+    assert read(text.replace("@", separator).encode()) == [('5" disk', 'One,"\ntwo,'), ("We means us", "a\n\nb,")]
