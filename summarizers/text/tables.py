@@ -37,27 +37,23 @@ class Row:
         return BadInput(f"{self.file}, row {self.number}: {problem}")
 
 
-class _OpenQuote(BadInput):
-    pass
-
-
 def read_table(data: bytes, name: str, required: Sequence[str]) -> list[Row]:
     """The rows under the first line that names all the required columns."""
-    nearest: list[str] = []
-    unreadable = None
-    for grid in _sheets(data, name) if data.startswith(b"PK\x03\x04") else _dialects(decode(data, name), name):
-        try:
-            number, header = _likeliest_header(grid, required)
-        except _OpenQuote as problem:  # With the wrong separator, sound quotes can look open.
-            unreadable = unreadable or problem
-            continue
+    if not data.startswith(b"PK\x03\x04"):
+        return _read_csv(decode(data, name), name, required)
+    headers, tables = [], {}
+    for title, grid in _sheets(data, name):
+        number, header = _likeliest_header(grid, required)
+        headers.append(header)
         if set(required) <= set(header):
-            return list(_rows(grid, header, name, first=number + 1))
-        nearest = max(nearest, header, key=lambda columns: len(set(required) & set(columns)))
-    if unreadable and not set(required) & set(nearest):
-        raise unreadable
-    missing = " or ".join(repr(column) for column in required if column not in nearest)
-    raise BadInput(f"{name} has no column {missing}. Its header row must name: {', '.join(required)}.")
+            tables[title] = list(_rows(grid, header, f"{name}, sheet {title!r}", first=number + 1))
+    if not tables:
+        raise _no_header(headers, name, required)
+    filled = [title for title, rows in tables.items() if rows]
+    if len(filled) > 1:  # The other may be more rows or an old copy, and only its owner knows which.
+        titles = ", ".join(map(repr, filled))
+        raise BadInput(f"{name} has this table on several sheets: {titles}. Put the rows to import on one sheet.")
+    return tables[filled[0]] if filled else []
 
 
 def write_csv(rows: Iterable[Sequence[object]]) -> bytes:
@@ -67,6 +63,26 @@ def write_csv(rows: Iterable[Sequence[object]]) -> bytes:
         [f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row] for row in rows
     )
     return output.getvalue().encode()
+
+
+def _read_csv(text: str, name: str, required: Sequence[str]) -> list[Row]:
+    headers, open_quote = [], None
+    for grid in _dialects(text, name):
+        try:
+            number, header = _likeliest_header(grid, required)
+        except BadInput as problem:  # With the wrong separator, sound quotes can look open.
+            open_quote = open_quote or problem
+            continue
+        if set(required) <= set(header):
+            return list(_rows(grid, header, name, first=number + 1))
+        headers.append(header)
+    raise open_quote if open_quote and not any(headers) else _no_header(headers, name, required)
+
+
+def _no_header(headers: list[list[str]], name: str, required: Sequence[str]) -> BadInput:
+    nearest = max([[], *headers], key=lambda columns: len(set(required) & set(columns)))
+    missing = " or ".join(repr(column) for column in required if column not in nearest)
+    return BadInput(f"{name} has no column {missing}. Its header row must name: {', '.join(required)}.")
 
 
 def _likeliest_header(grid: Iterator[Sequence[str]], required: Sequence[str]) -> tuple[int, list[str]]:
@@ -114,12 +130,12 @@ def _records(text: str, delimiter: str, name: str) -> Iterator[Sequence[str]]:
     reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
     for number, cells in enumerate(reader, start=1):
         if reader.line_num > start + 1 and not sound.fullmatch("".join(lines[start : reader.line_num])):
-            raise _OpenQuote(f"{name}, row {number}: a double quote is opened and never closed. Close it or remove it.")
+            raise BadInput(f"{name}, row {number}: a double quote is opened and never closed. Close it or remove it.")
         start = reader.line_num
         yield cells
 
 
-def _sheets(data: bytes, name: str) -> Iterator[Iterator[Sequence[str]]]:
+def _sheets(data: bytes, name: str) -> Iterator[tuple[str, Iterator[Sequence[str]]]]:
     import openpyxl  # Slow to import, and seldom needed.
 
     with if_damaged(DAMAGED.format(name)):
@@ -129,7 +145,7 @@ def _sheets(data: bytes, name: str) -> Iterator[Iterator[Sequence[str]]]:
             )
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     for sheet in book.worksheets:
-        yield _cells(sheet, name)
+        yield sheet.title, _cells(sheet, name)
 
 
 def _cells(sheet: Any, name: str) -> Iterator[Sequence[str]]:

@@ -82,3 +82,15 @@ def test_a_sheet_that_is_cut_short_is_called_damaged():
 def test_stray_quotes_and_cells_of_several_lines_still_read(separator):
     text = 'Our points\nservice@split_group\r\n5" disk@"One,""\r\ntwo," \r\n"We" means us@"a\n\nb,"\n'
     assert read(text.replace("@", separator).encode()) == [('5" disk', 'One,"\ntwo,'), ("We means us", "a\n\nb,")]
+
+
+def test_a_table_on_two_sheets_is_refused_and_a_blank_template_is_not():
+    book = openpyxl.load_workbook(io.BytesIO(workbook()))
+    other = book.create_sheet("More", 0)
+    other.append(["service", "split_group"])
+    book.save(data := io.BytesIO())
+    assert read(data.getvalue()) == EXPECTED
+    other.append(["Dart", "We keep it."])
+    book.save(data := io.BytesIO())
+    with pytest.raises(BadInput, match="several sheets: 'More', 'Sheet1'"):
+        read(data.getvalue())
