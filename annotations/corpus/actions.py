@@ -61,10 +61,13 @@ def store_version(policy: Policy, document: Document, source: str, batch: Batch 
 
 
 @transaction.atomic
-def add_document(document: Document, source: str, *, service: str, title: str, service_is_known: bool) -> Added:
+def add_document(
+    document: Document, source: str, *, service: str, title: str, service_is_known: bool, known_by: str = ""
+) -> Added:
     """Store a document outside any dataset. The same service and title again make a new version, if the text differs.
 
     A service name that is only a guess never joins two documents: every other policy is called "Privacy Policy".
+    Nor does a guessed title. It comes with `known_by`, such as an address, which must also be the same.
     """
     sha256, key = text_hash(document), key_of(service)
     if not service_is_known:
@@ -72,8 +75,11 @@ def add_document(document: Document, source: str, *, service: str, title: str, s
             return Added(same, is_new=False)
         key = f"{key}~{sha256[:12]}"
     owner, _ = Service.objects.get_or_create(collection=None, key=key, defaults={"name": service})
+    policy_key = key_of(title)
+    if known_by:
+        policy_key = f"{policy_key[:100]}~{hashlib.sha256(known_by.encode()).hexdigest()[:12]}"
     policy, _ = Policy.objects.select_for_update().get_or_create(
-        service=owner, key=key_of(title), defaults={"title": title}
+        service=owner, key=policy_key, defaults={"title": title}
     )
     if policy.current and policy.current.sha256 == sha256:
         return Added(policy.current, is_new=False)

@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotations.corpus.models import PolicyVersion, Service
+from annotations.corpus.models import Policy, PolicyVersion, Service
 from annotations.inference.models import ScoreSet
 from annotations.jobs.models import Job
 from tests.support import CALM, CLOSES, POLICY, finished, work_off, zip_of
@@ -82,6 +82,22 @@ def test_an_address_fetched_again_makes_a_version(add, web_server, monkeypatch):
         web_server.pages["/legal/privacy.html"] = (200, {"Content-Type": "text/html"}, f"<p>{text}</p>".encode())
         add(text=f"{web_server.url}/legal/privacy.html")
     assert stored() == [("127.0.0.1", "Legal privacy")] * 2
+    assert Policy.objects.count() == 1
+
+
+def test_addresses_that_differ_anywhere_are_different_policies(add, web_server, monkeypatch):
+    monkeypatch.setenv("PRIVSUM_FETCH_PRIVATE", "1")
+    for path in ("/legal.php?doc=privacy", "/legal.php?doc=terms", "/legal.php", "/legal.txt"):
+        web_server.pages[path] = (200, {"Content-Type": "text/plain"}, f"You are reading {path} now.".encode())
+        add(url=web_server.url + path)
+    titles = sorted(Policy.objects.values_list("title", flat=True))
+    assert titles == ["Legal", "Legal", "Legal (doc=privacy)", "Legal (doc=terms)"]
+
+
+def test_pastes_with_a_service_and_no_title_replace_nothing(add):
+    for text in (CLOSES, CALM, CLOSES):
+        add(text=text, service="Acme")
+    assert (Service.objects.count(), Policy.objects.count(), PolicyVersion.objects.count()) == (1, 2, 2)
 
 
 @pytest.mark.parametrize(

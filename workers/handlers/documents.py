@@ -89,12 +89,14 @@ def _incoming(
             yield Incoming(file.name, partial(sandbox.read_file, file), title, title_of(file.path.parent.name))
     if url:
         address = fetching.parse_address(url)
-        path = unquote(address.request_uri).strip("/")
+        path = unquote(address.path or "").strip("/")
         title = (
             title_of(str(PurePosixPath(path).with_suffix("")).replace("/", " "))
             if PurePosixPath(path).stem.strip(".")
             else "Home page"
         )
+        if address.query:
+            title = f"{title} ({unquote(address.query)})"[:NAME_LENGTH]
         yield Incoming(url, partial(_fetch, url), title, str(address.host).removeprefix("www."))
 
 
@@ -108,6 +110,12 @@ def _store(lease: Lease, incoming: Incoming, document: Document) -> Added:
     service = arguments["service"] or incoming.service
     title = arguments["title"] or incoming.title or document.title or "Pasted policy"
     guess = document.title or incoming.title or " ".join(document.text[:200].split()[:8]) + "…"
+    known_by = ""
+    if not arguments["title"] and incoming.name == arguments["url"]:
+        address = fetching.parse_address(incoming.name)
+        known_by = f"{address.netloc}{address.request_uri}"
+    elif not arguments["title"] and not incoming.title:
+        known_by = document.text
     with lease.hold():
         return add_document(
             document,
@@ -115,4 +123,5 @@ def _store(lease: Lease, incoming: Incoming, document: Document) -> Added:
             service=(service or guess)[:NAME_LENGTH],
             title=title,
             service_is_known=bool(service),
+            known_by=known_by,
         )
