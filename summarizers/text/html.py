@@ -30,7 +30,8 @@ def read_html(data: bytes, name: str, encoding: str | None = None) -> Document:
     page = parse(decode(data, name, encoding or (declared[1].decode() if declared else None)), name)
     title = page.findtext("head/title") or ""
     has_scripts = page.find(".//script") is not None
-    etree.strip_elements(page, "head", *NOT_TEXT, with_tail=False)
+    # The head stays: where a page omits </head>, the parser leaves sections of the body in it.
+    etree.strip_elements(page, *NOT_TEXT, with_tail=False)
     document = assemble(blocks_of(policy_element(page)), title)
     if has_scripts and len(document.text) < 200 and not re.search(r"\w[.。]\s*$", document.text, re.M):
         raise BadInput(

@@ -156,3 +156,9 @@ def test_a_word_file_with_a_corrupt_part_is_called_damaged():
     data[part.header_offset + len(part.FileHeader())] = 0xFF  # No deflate block has this type.
     with pytest.raises(BadInput, match=r"^a\.docx is damaged"):
         read_document(bytes(data), "a.docx")
+
+
+@pytest.mark.parametrize("tag", ["section", "main", "article"])
+def test_a_page_may_omit_the_end_of_its_head(tag):
+    page = f"<!doctype html><head><title>Acme</title><{tag}><h1>Ads</h1><p>We sell data.</p></{tag}>"
+    assert sentences_of(page, "a.html") == ["Ads", "We sell data."]
