@@ -14,6 +14,7 @@ from summarizers.text.decoding import decode
 from summarizers.types import Document
 
 NOT_TEXT = ("script", "style", "noscript", "template", "svg", "iframe", "select", "textarea", "canvas", "title")
+STRUCK_OUT = ("del", "s", "strike")
 HEADING_LEVELS = {"h1": 1, "h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6, "summary": 3}
 BLOCK_TAGS = {
     *HEADING_LEVELS,
@@ -31,7 +32,7 @@ def read_html(data: bytes, name: str, encoding: str | None = None) -> Document:
     title = page.findtext("head/title") or ""
     has_scripts = page.find(".//script") is not None
     # The head stays: where a page omits </head>, the parser leaves sections of the body in it.
-    etree.strip_elements(page, *NOT_TEXT, with_tail=False)
+    drop_unread(page)
     document = assemble(blocks_of(policy_element(page)), title)
     if has_scripts and len(document.text) < 200 and not re.search(r"\w[.。]\s*$", document.text, re.M):
         raise BadInput(
@@ -49,6 +50,11 @@ def parse(markup: str, name: str) -> HtmlElement:
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
         raise BadInput(f"{name} nests its tags too deeply to be read whole. Open it in a browser and paste the text.")
     return lxml.html.Element("html") if page is None else page
+
+
+def drop_unread(page: HtmlElement) -> None:
+    """Remove what is not text, and text that is struck out and so no longer in force."""
+    etree.strip_elements(page, *NOT_TEXT, *STRUCK_OUT, with_tail=False)
 
 
 def blocks_of(root: HtmlElement) -> list[Block]:

@@ -2,12 +2,11 @@
 
 import re
 
-from lxml import etree
 from markdown_it import MarkdownIt
 
 from summarizers.text.blocks import assemble
 from summarizers.text.decoding import clean
-from summarizers.text.html import NOT_TEXT, blocks_of, parse
+from summarizers.text.html import blocks_of, drop_unread, parse
 from summarizers.types import Document
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.S)
@@ -24,5 +23,5 @@ def read_markdown(text: str, name: str) -> Document:
     # Indented text in a policy is a clause, not code.
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("code")
     page = parse(parser.render(GENERATOR_MARKUP.sub("", text)), name)
-    etree.strip_elements(page, *NOT_TEXT, with_tail=False)
+    drop_unread(page)
     return assemble(blocks_of(page), title)

@@ -15,6 +15,7 @@ from summarizers.text.damage import if_damaged
 from summarizers.types import Document
 
 CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+STRUCK_OUT = "w:rPr/*[self::w:strike or self::w:dstrike][not(@w:val='0' or @w:val='false' or @w:val='off')]"
 # Moved text is also where it went, and a text box is stored twice.
 SHOWN_RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]"
 
@@ -43,7 +44,7 @@ def _blocks(parent: Any, styles: Mapping[str, str]) -> Iterator[Block]:
 
 
 def _paragraph(paragraph: Any, styles: Mapping[str, str], *, in_table: bool) -> Iterator[Block]:
-    runs = [(run, "".join(map(_characters, run))) for run in paragraph.xpath(SHOWN_RUNS)]
+    runs = [(run, "".join(map(_characters, run))) for run in paragraph.xpath(f"{SHOWN_RUNS}[not({STRUCK_OUT})]")]
     style = styles.get(paragraph.style, "")
     depth = paragraph.xpath("w:pPr/w:numPr[w:numId/@w:val != '0']/w:ilvl/@w:val")
     bold = all(run.xpath("w:rPr/w:b[not(@w:val='0' or @w:val='false')]") for run, text in runs if text.strip())

@@ -162,3 +162,16 @@ def test_a_word_file_with_a_corrupt_part_is_called_damaged():
 def test_a_page_may_omit_the_end_of_its_head(tag):
     page = f"<!doctype html><head><title>Acme</title><{tag}><h1>Ads</h1><p>We sell data.</p></{tag}>"
     assert sentences_of(page, "a.html") == ["Ads", "We sell data."]
+
+
+def test_struck_out_text_is_not_in_force():
+    for tag in ("del", "s", "strike"):
+        for name in ("a.html", "a.md"):
+            assert sentences_of(f"We <{tag}>never</{tag}> sell data.", name) == ["We sell data."]
+    assert sentences_of("We ~~never~~ sell data.", "a.md") == ["We sell data."]
+    file = docx.Document()
+    paragraph = file.add_paragraph("We ")
+    paragraph.add_run("never ").font.strike = True
+    paragraph.add_run("sell data.").font.strike = False
+    file.save(data := io.BytesIO())
+    assert sentences_of(data.getvalue(), "a.docx") == ["We sell data."]
