@@ -175,3 +175,30 @@ def test_struck_out_text_is_not_in_force():
     paragraph.add_run("sell data.").font.strike = False
     file.save(data := io.BytesIO())
     assert sentences_of(data.getvalue(), "a.docx") == ["We sell data."]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "We escape any <script> tag that you post.",
+        "<title> is the officer to write to.",
+        "<style> tags are removed.",
+        "We share it with <Company Name> at <address> by <date>.",
+        "We cut what is between <script> and </script> from posts.",
+        'We refuse <iframe src="x"> and <table> and <s> in posts.',
+        "<!-- starts a comment.",
+    ],
+)
+def test_a_tag_named_in_markdown_prose_stays_text(sentence):
+    text = f"{sentence}\n\nWe **sell** data.\n\n<script>track()</script>"
+    assert read_document(text.encode(), "a.md").text == f"{sentence}\n\nWe sell data."
+
+
+def test_html_in_markdown_is_still_markup():
+    text = (
+        "<!-- Draft <b> -->\n\n<details>\n<summary>Ads</summary>\n\nWe <b>sell</b> data.<br>Ask <me@a.example>.\n\n"
+        '</details>\n\n<table><tr><td>Name <td>Kept</table>\n\n<img src="a.png"> We strip `<b>` and \\<i> tags.'
+    )
+    assert sentences_of(text, "a.md") == [
+        *("Ads", "We sell data.", "Ask me@a.example.", "Name | Kept", "We strip <b> and <i> tags.")
+    ]
