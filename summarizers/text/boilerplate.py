@@ -16,6 +16,10 @@ CONSENT_CHOICE = re.compile(
     r"\W*(?:accept|agree|i agree|allow|got it|ok\b|reject|decline|akzept|zustimm|j.accept)", re.I
 )
 BANNER_LETTERS = 1200
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+IN_CONTENT = "ancestor::main | ancestor::article | ancestor::section | ancestor::*[@role='main']"
+FULL_STOP = re.compile(r"\w[)\"”]?(?:\.(?![a-z0-9])|。)")
+FEW_LINKS = 0.3
 
 
 def policy_element(body: HtmlElement) -> HtmlElement:
@@ -31,7 +35,24 @@ def policy_element(body: HtmlElement) -> HtmlElement:
             pending.extend(element)
     mains = body.xpath(".//main | .//*[@role='main']")
     main = max(mains, key=_size, default=body)
-    return main if _size(main) >= 0.8 * _size(body) else body
+    if _size(main) >= 0.8 * _size(body):
+        while main is not body:
+            _keep_only_sections_beside(main)
+            main = main.getparent()
+    return body
+
+
+def _keep_only_sections_beside(content: HtmlElement) -> None:
+    """Pages add clauses outside their main element, wrapped as a section or loose under a heading."""
+    parent, under_heading = content.getparent(), False
+    parent.text = None
+    for element in parent:
+        under_heading = element is not content and (under_heading or element.tag in HEADINGS)
+        if not under_heading:
+            element.tail = None
+        is_section = _is_headed_prose(element) or (under_heading and _link_share(element) < FEW_LINKS)
+        if element is not content and not is_section:
+            element.clear(keep_tail=True)
 
 
 def _size(element: HtmlElement) -> int:
@@ -42,6 +63,18 @@ def _link_share(element: HtmlElement, links: str = ".//a[@href]") -> float:
     return sum(map(_size, element.xpath(links))) / max(1, _size(element))
 
 
+def _heading(element: HtmlElement) -> HtmlElement | None:
+    return next(element.iter(*HEADINGS), None)
+
+
+def _is_prose(element: HtmlElement) -> bool:
+    return bool(FULL_STOP.search(element.text_content())) and _link_share(element) < FEW_LINKS
+
+
+def _is_headed_prose(element: HtmlElement) -> bool:
+    return _heading(element) is not None and _is_prose(element)
+
+
 def _is_furniture(element: HtmlElement) -> bool:
     tag, names = element.tag, f"{element.get('id', '')} {element.get('class', '')}"
     if tag in ("nav", "dialog") or element.get("role") in FURNITURE_ROLES:
@@ -50,10 +83,9 @@ def _is_furniture(element: HtmlElement) -> bool:
         # An accordion's button is its section's title.
         opens_a_section = element.get("aria-expanded") or element.get("aria-controls") or "accordion" in names
         return not (opens_a_section or element.xpath("ancestor::p | ancestor::h2 | ancestor::h3 | ancestor::h4"))
-    if tag in ("header", "footer", "aside") or PAGE_FOOTER.search(names):
-        in_content = element.xpath("ancestor::main | ancestor::article | ancestor::section | ancestor::*[@role='main']")
-        if not in_content and (tag != "header" or not element.xpath(".//h1")):
-            return True
+    is_margin = tag in ("header", "footer", "aside") or PAGE_FOOTER.search(names)
+    if is_margin and not element.xpath(IN_CONTENT) and not _is_clause_or_title(element):
+        return True
     if tag == "a":
         return element.get("href", "").startswith("#") and bool(
             re.match(r"\s*(skip|back) to ", element.text or "", re.I)
@@ -65,8 +97,27 @@ def _is_furniture(element: HtmlElement) -> bool:
     return bool(CONSENT.search(names)) and _is_consent_banner(element, names)
 
 
+def _is_clause_or_title(element: HtmlElement) -> bool:
+    """On a page built from divs, only what they hold tells a section's aside and header from the site's."""
+    if element.tag == "header":
+        return bool(element.xpath(".//h1")) or (_heading(element) is not None and _link_share(element) < FEW_LINKS)
+    return bool(element.tag == "aside") and _is_prose(element)
+
+
+def _is_policy_section(element: HtmlElement) -> bool:
+    """Banners have headings and prose too, but do not stand among the policy's sections."""
+    heading = _heading(element)
+    if heading is None or not _is_prose(element):
+        return False
+    peers = f"../{heading.tag} | ../*/{heading.tag} | ../*/header/{heading.tag}"
+    has_peers = any(peer is not heading for peer in element.xpath(peers))
+    return bool(element.tag == "section" or element.xpath(f"{IN_CONTENT} | .//section") or has_peers)
+
+
 def _is_consent_banner(element: HtmlElement, names: str) -> bool:
     if OVERLAY.search(names) and not element.xpath("ancestor::main | ancestor::article"):
         return True
+    if _is_policy_section(element):
+        return False
     choices = element.xpath(".//button | .//*[@role='button'] | .//a[not(@href) or @href='#']")
     return _size(element) < BANNER_LETTERS and any(CONSENT_CHOICE.match(choice.text_content()) for choice in choices)

@@ -202,3 +202,26 @@ def test_html_in_markdown_is_still_markup():
     assert sentences_of(text, "a.md") == [
         *("Ads", "We sell data.", "Ask me@a.example.", "Name | Kept", "We strip <b> and <i> tags.")
     ]
+
+
+CLAUSES = "<h2>Data</h2>" + "<p>We collect your name and address when you open an account with us.</p>" * 12
+FURNITURE = (
+    '<div><div id="cookie-notice"><h2>Biscuits</h2><p>We like biscuits.</p><button>Accept</button></div></div>'
+    '<aside><h2>Biscuits</h2><a href="/a">Read all about our biscuits.</a></aside>'
+    '<header><h2>Biscuits</h2><a href="/a">Buy some biscuits</a></header>'
+)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        '<main>{}<section id="cookies"><h2>Ads</h2><p>We sell data.</p><button>Reject cookies</button></section></main>',
+        '<div>{}<div id="cookies"><h2>Ads</h2><p>We sell data.</p><button>Reject cookies</button></div></div>',
+        "<div><main>{}</main></div><section><h2>Ads</h2><p>We sell data.</p></section><div>Fresh biscuits.</div>",
+        "<div>Fresh biscuits.</div><main>{}</main><h2>Ads</h2><p>We sell data.</p>",
+        "<div>{}<div><header><h2>Ads</h2></header><aside>We sell data.</aside></div></div>",
+    ],
+)
+def test_a_section_stays_wherever_the_page_puts_it(layout):
+    sentences = sentences_of(f"<body>{FURNITURE}{layout.format(CLAUSES)}</body>", "a.html")
+    assert sentences == [*sentences_of(CLAUSES, "a.html"), "Ads", "We sell data."]
