@@ -15,6 +15,7 @@ MARKER = re.compile(rf"\s*(?:(?P<bullet>{BULLET})|(?P<number>{NUMBER}))")
 SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’»)\]]*$")
 CLAUSE_END = re.compile(r"[.!?…。！？:：;,][\"'”’»)\]]*$")
 CELL_SEPARATOR = " | "
+EMPTY_CELL = "--"  # One dash at the start of a row would be a bullet.
 HEADING_WORDS = 12
 
 
@@ -47,7 +48,7 @@ def table_row(cells: Sequence[Sequence[Block]]) -> list[Block]:
     blocks = [block for cell in cells for block in cell]
     if len(blocks) < 2 or any(len(cell) > 1 for cell in cells):
         return blocks
-    return [Block(CELL_SEPARATOR.join(block.text.strip() for block in blocks))]
+    return [Block(CELL_SEPARATOR.join(cell[0].text.strip() if cell else EMPTY_CELL for cell in cells))]
 
 
 def assemble(blocks: Iterable[Block], title: str = "") -> Document:

@@ -225,3 +225,8 @@ FURNITURE = (
 def test_a_section_stays_wherever_the_page_puts_it(layout):
     sentences = sentences_of(f"<body>{FURNITURE}{layout.format(CLAUSES)}</body>", "a.html")
     assert sentences == [*sentences_of(CLAUSES, "a.html"), "Ads", "We sell data."]
+
+
+def test_an_empty_cell_keeps_its_column():
+    text = "||Kept|Sold|\n|-|-|-|\n|Email||Yes|\n|Phone|Yes||\n||||"
+    assert sentences_of(text, "a.md") == ["-- | Kept | Sold", "Email | -- | Yes", "Phone | Yes | --"]
