@@ -70,6 +70,8 @@ def _unmarked_utf16(sample: bytes) -> str | None:
 
 def _legacy(data: bytes) -> str | None:
     """Windows-1252 wherever it reads as Western text: detectors often mistake it for a rarer neighbour."""
+    if _is_turkish(turkish := data.decode("cp1254", errors="replace")):
+        return turkish
     western = data.decode("cp1252", errors="replace")
     # Other code pages betray themselves by runs of accents, symbols inside words, or capitals in mid-word.
     oddities = re.findall(
@@ -81,3 +83,10 @@ def _legacy(data: bytes) -> str | None:
         return data.decode("mac-roman")  # Those are its apostrophe and its quotation marks.
     best = charset_normalizer.from_bytes(data).best()
     return None if best is None else str(best)
+
+
+def _is_turkish(text: str) -> bool:
+    """Windows-1254 has its own letters where 1252 has Icelandic ones, which come with accents that Turkish lacks."""
+    letters = re.findall(r"[^\W\d\0-\x7f]", text)
+    foreign = [letter for letter in letters if letter not in "çğıöşüâîûÇĞİÖŞÜÂÎÛ"]
+    return bool(re.search("[ışİŞ]", text)) and len(foreign) <= len(letters) / 10

@@ -230,3 +230,15 @@ def test_a_section_stays_wherever_the_page_puts_it(layout):
 def test_an_empty_cell_keeps_its_column():
     text = "||Kept|Sold|\n|-|-|-|\n|Email||Yes|\n|Phone|Yes||\n||||"
     assert sentences_of(text, "a.md") == ["-- | Kept | Sold", "Email | -- | Yes", "Phone | Yes | --"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("İzniniz olmadan bilgilerinizi başka şirketlere satmayız, değiştirmeyiz.", "cp1254"),
+        ("Við seljum ekki upplýsingar þínar til þriðja aðila.", "cp1252"),
+        ("Wir können Ihre Daten für Werbung nutzen.", "cp1252"),
+    ],
+)
+def test_turkish_is_told_from_western_text(text, encoding):
+    assert sentences_of(text.encode(encoding), "a.txt") == [text]
