@@ -5,6 +5,7 @@ import pytest
 from summarizers.errors import BadInput
 from summarizers.text import limits
 from summarizers.text.fetching import fetch, is_public
+from summarizers.text.inputs import documents_at
 from summarizers.text.sources import open_source
 from tests.support import zip_of
 
@@ -91,3 +92,13 @@ def test_a_failed_fetch_says_why(web_server, page, message):
     web_server.pages["/p"] = page
     with pytest.raises(BadInput, match=message):
         fetch(f"{web_server.url}/p", lambda address: True)
+
+
+def test_a_folder_reports_each_skipped_file_that_could_be_a_policy(tmp_path):
+    (tmp_path / "page_files").mkdir()
+    for name in ("a.txt", "terms.rtf", "old.DOC", "eula", "logo.png", "a.css", "page_files/a.js.download"):
+        (tmp_path / name).write_text("We sell data.")
+    found = dict(documents_at(str(tmp_path)))
+    assert found.pop("a.txt").text == "We sell data."
+    assert sorted(found) == ["eula", "old.DOC", "terms.rtf"]
+    assert all(str(problem).startswith(f"{name} was skipped") for name, problem in found.items())
