@@ -12,9 +12,8 @@ CONSENT = re.compile(r"cookie|consent|gdpr|onetrust|didomi|usercentrics", re.I)
 OVERLAY = re.compile(r"banner|popup|pop-up|modal|overlay|dialog|(?<!side)bar\b", re.I)
 MENU = re.compile(r"(?:^|[\W_])(?:nav|navbar|navigation|menu|sidebar|breadcrumbs?|toc|header|footer)(?:$|[\W_])", re.I)
 PAGE_FOOTER = re.compile(r"(?:^|\s)(?:(?:site|page|global|main)[-_]?)?footer(?:$|\s)", re.I)
-CONSENT_CHOICE = re.compile(
-    r"\W*(?:accept|agree|i agree|allow|got it|ok\b|reject|decline|akzept|zustimm|j.accept)", re.I
-)
+ACCEPT = re.compile(r"\W*(?:accept|agree|i agree|allow|got it|ok\b|akzept|zustimm|j.accept)", re.I)
+CONSENT_CHOICE = re.compile(rf"{ACCEPT.pattern}|\W*(?:reject|decline)", re.I)
 BANNER_LETTERS = 1200
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 IN_CONTENT = "ancestor::main | ancestor::article | ancestor::section | ancestor::*[@role='main']"
@@ -109,9 +108,14 @@ def _is_policy_section(element: HtmlElement) -> bool:
     heading = _heading(element)
     if heading is None or not _is_prose(element):
         return False
-    peers = f"../{heading.tag} | ../*/{heading.tag} | ../*/header/{heading.tag}"
+    if element.xpath(IN_CONTENT):
+        return True
+    if element.xpath("//main | //*[@role='main']"):
+        return not any(ACCEPT.match(button.text_content()) for button in element.iter("button", "a"))
+    # A sibling with many such headings is the whole policy, and not a peer.
+    peers = f"../{heading.tag} | ../*[count(.//{heading.tag}) = 1]//{heading.tag}"
     has_peers = any(peer is not heading for peer in element.xpath(peers))
-    return bool(element.tag == "section" or element.xpath(f"{IN_CONTENT} | .//section") or has_peers)
+    return has_peers or next(element.iter("section"), None) is not None
 
 
 def _is_consent_banner(element: HtmlElement, names: str) -> bool:

@@ -206,7 +206,7 @@ def test_html_in_markdown_is_still_markup():
 
 CLAUSES = "<h2>Data</h2>" + "<p>We collect your name and address when you open an account with us.</p>" * 12
 FURNITURE = (
-    '<div><div id="cookie-notice"><h2>Biscuits</h2><p>We like biscuits.</p><button>Accept</button></div></div>'
+    '<div id="cookie-notice"><h2>Biscuits</h2><p>We like biscuits.</p><button>Accept</button></div>'
     '<aside><h2>Biscuits</h2><a href="/a">Read all about our biscuits.</a></aside>'
     '<header><h2>Biscuits</h2><a href="/a">Buy some biscuits</a></header>'
 )
@@ -215,7 +215,7 @@ FURNITURE = (
 @pytest.mark.parametrize(
     "layout",
     [
-        '<main>{}<section id="cookies"><h2>Ads</h2><p>We sell data.</p><button>Reject cookies</button></section></main>',
+        '<main>{}<section id="cookies"><h2>Ads</h2><p>We sell data.</p><button>Reject</button></section></main>',
         '<div>{}<div id="cookies"><h2>Ads</h2><p>We sell data.</p><button>Reject cookies</button></div></div>',
         "<div><main>{}</main></div><section><h2>Ads</h2><p>We sell data.</p></section><div>Fresh biscuits.</div>",
         "<div>Fresh biscuits.</div><main>{}</main><h2>Ads</h2><p>We sell data.</p>",
