@@ -96,13 +96,42 @@ class Contract:
                 sentences.append(Sentence(text, number, start, end, end in heading_ends, introduction))
         return tuple(sentences)
 
+    @cached_property
+    def wordings(self) -> NDArray[np.intp]:
+        """A number for each sentence, which those with the same wording share."""
+        numbers: dict[str, int] = {}
+        return np.array(
+            [numbers.setdefault(sentence.wording, len(numbers)) for sentence in self.sentences], dtype=np.intp
+        )
+
+
+@dataclass(frozen=True)
+class Case:
+    """A kind of clause. Its title is the plain line that a model shows for it."""
+
+    key: str
+    title: str
+    topic: str
+    classification: str
+    description: str = ""
+    tosdr_id: str = ""
+
+    @property
+    def is_risky(self) -> bool:
+        return self.classification in RISKY
+
 
 @dataclass(frozen=True)
 class Judgement:
-    """A sentence's resolved label: its worst class, and the cases that make it risky."""
+    """A sentence's resolved label: its worst class, the cases that make it risky, and any others."""
 
     classification: str
     risky_cases: tuple[str, ...] = ()
+    other_cases: tuple[str, ...] = ()
+
+    @property
+    def cases(self) -> tuple[str, ...]:
+        return self.risky_cases + self.other_cases
 
 
 @dataclass(frozen=True)
@@ -115,9 +144,14 @@ class Example:
     plain: tuple[str, ...] = ()
     group: str = ""
     fold: int = 0
+    cases: Mapping[str, Case] = field(default_factory=dict)
 
     @cached_property
     def risky(self) -> NDArray[np.bool_]:
         risky = np.zeros(len(self.contract.sentences), dtype=bool)
         risky[[number for number, judged in self.judgements.items() if judged.classification in RISKY]] = True
         return risky
+
+    @cached_property
+    def risky_cases(self) -> frozenset[str]:
+        return frozenset(case for judged in self.judgements.values() for case in judged.risky_cases)

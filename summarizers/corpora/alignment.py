@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from summarizers.text.sentences import split
-from summarizers.text.words import words
+from summarizers.text.words import NEGATION, words
 from summarizers.types import Contract, Document
 
 LOCATED, APPROXIMATE, NOT_FOUND = "located", "approximate", "not_found"
@@ -69,9 +69,10 @@ class Aligner:
         pieces = [piece for part in ELLIPSIS.split(unmarked) for piece in _sentences_of(part)]
         found = {piece: self._find(piece, document) for piece in pieces if len(words(piece)) >= DISTINCTIVE_WORDS}
         fallback = self._similar([unmarked, *(piece for piece in pieces if not found.get(piece))])
-        covers = [*(cover for covers in found.values() for cover in covers), *fallback.covers]
+        alike = [cover for cover in fallback.covers if not self._adds_a_negation(cover, unmarked)]
+        covers = [*(cover for covers in found.values() for cover in covers), *alike]
         if not covers:
-            return fallback
+            return Match(NOT_FOUND, (), fallback.similarity, fallback.nearest)
         by_sentence = {cover.sentence: cover for cover in covers}
         covered = {word for number in by_sentence for word in words(self._sentences[number].text)}
         quoted = set(words(unmarked))
@@ -86,6 +87,12 @@ class Aligner:
             return Match(LOCATED, match.covers, match.similarity)
         return match
 
+    def given(self, number: int, quote: str) -> Match | None:
+        """For a source that says which sentence it means. None if the text has since changed or been split anew."""
+        if number >= len(self._sentences) or self._sentences[number].text != quote:
+            return None
+        return Match(LOCATED, (Cover(number, self._sentences[number].start, self._sentences[number].end),))
+
     def _find(self, quote: str, document: int | None) -> list[Cover]:
         needle = _letters(quote)
         places = []
@@ -94,11 +101,19 @@ class Aligner:
             places.append(self._covers(at, at + len(needle)))
             at = self._haystack.find(needle, at + len(needle))
         places = [covers for covers in places if covers]
+        # "We never sell your data" holds the words of "sell your data", and is not what that point is about.
+        places = [covers for covers in places if not self._adds_a_negation(covers[0], quote, before=True)] or places
         if len(words(quote)) < DISTINCTIVE_WORDS:
             whole = [covers for covers in places if self._letters[covers[0].sentence] == needle]
             named = [covers for covers in places if self._sentences[covers[0].sentence].document == document]
             places = whole or (named or places)[:1]
         return [cover for covers in places for cover in covers]
+
+    def _adds_a_negation(self, cover: Cover, quote: str, *, before: bool = False) -> bool:
+        sentence = self._sentences[cover.sentence]
+        if before:
+            return bool(NEGATION.search(sentence.text[: cover.start - sentence.start]))
+        return bool(NEGATION.search(sentence.text)) and not NEGATION.search(quote)
 
     def _covers(self, start: int, end: int) -> list[Cover]:
         """The sentences under a stretch of the haystack. None, if it is a scrap from inside a word."""

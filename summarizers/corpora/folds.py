@@ -4,7 +4,11 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
+from summarizers.errors import BadInput
+
 DEFAULT_FOLDS = 5
+# In place of a fold: a service of the locked test split, and a later one that shares its text and so goes unused.
+LOCKED, WITHHELD = -1, -2
 
 
 def assign_folds(groups: Mapping[str, str], count: int, earlier: Mapping[str, int] | None = None) -> dict[str, int]:
@@ -28,3 +32,15 @@ def assign_folds(groups: Mapping[str, str], count: int, earlier: Mapping[str, in
         folds |= dict.fromkeys(services, smallest)
         sizes[smallest] += len(services)
     return folds
+
+
+def draw_test_split(groups: Mapping[str, str], share: float) -> list[str]:
+    """Whole groups, in an order that their names fix, until they make up the share of the services."""
+    order = sorted(set(groups.values()), key=lambda group: hashlib.sha256(f"test:{group}".encode()).digest())
+    if len(order) < 2:
+        raise BadInput("A test split needs at least two unrelated labelled services. Import more first.")
+    drawn: list[str] = []
+    for group in order[:-1]:
+        if len(drawn) < share * len(groups):
+            drawn += [service for service in groups if groups[service] == group]
+    return sorted(drawn)

@@ -35,13 +35,13 @@ def sample(hashes: Hashes) -> Hashes:
     return hashes[hashes % SAMPLED_ONE_IN == 0]
 
 
-def fingerprint(contract: Contract) -> list[int]:
-    """Enough to recognise a contract by, and too little to recover any of it."""
-    return phrases(contract)[:FINGERPRINT_SIZE].tolist()
+def fingerprints(contract: Contract) -> list[list[int]]:
+    """For each document, enough to recognise it by, and too little to recover any of it."""
+    return [phrases(Contract((document,)))[:FINGERPRINT_SIZE].tolist() for document in contract.documents]
 
 
 def resembles(hashes: Hashes, known: Sequence[int]) -> bool:
-    """Whether most of one contract is in the other, judged over the range of hashes that the fingerprint spans."""
+    """Whether most of one text is in the other, judged over the range of hashes that the fingerprint spans."""
     if not known:
         return False
     comparable = (

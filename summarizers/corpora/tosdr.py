@@ -1,80 +1,21 @@
 """ToS;DR's folder layout: `documents/<service>/<document>`, `points.csv`, and perhaps services and cases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import PurePosixPath
 
+from summarizers.corpora.corpus import Corpus, Point
+from summarizers.corpora.folds import DEFAULT_FOLDS
 from summarizers.errors import BadInput
 from summarizers.text import limits
 from summarizers.text.documents import MEDIA_TYPES
-from summarizers.text.names import NAME_LENGTH, key_of, title_of
+from summarizers.text.names import NAME_LENGTH, key_of
 from summarizers.text.sources import SourceFile
 from summarizers.text.tables import Row, read_table
-from summarizers.types import CLASSES
+from summarizers.types import CLASSES, Case
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-
-
-@dataclass(frozen=True)
-class Case:
-    key: str
-    title: str
-    topic: str
-    classification: str
-    description: str = ""
-    tosdr_id: str = ""
-
-
-@dataclass(frozen=True)
-class Point:
-    quote: str
-    classification: str
-    case: str = ""
-    document: str = ""
-    title: str = ""
-    description: str = ""
-    source: str = ""
-    tosdr_id: str = ""
-
-    @property
-    def identity(self) -> tuple[str, str]:
-        """Within a service, two points with the same quote and case are the same point."""
-        return " ".join(self.quote.split()), self.case
-
-
-@dataclass
-class Service:
-    """`name`, `url` and `split_group` are empty where the source does not state them."""
-
-    key: str
-    folder: str
-    name: str = ""
-    url: str = ""
-    split_group: str = ""
-    documents: dict[str, SourceFile] = field(default_factory=dict)
-    points: dict[tuple[str, str], Point] = field(default_factory=dict)
-
-
-@dataclass
-class Corpus:
-    services: dict[str, Service] = field(default_factory=dict)
-    cases: dict[str, Case] = field(default_factory=dict)
-    points_only_cases: dict[str, Case] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def has_points(self) -> bool:
-        return any(service.points for service in self.services.values())
-
-    def service(self, name: str) -> Service:
-        key = key_of(name)
-        return self.services.setdefault(key, Service(key, title_of(name)))
-
-    def add_document(self, service: str, file: SourceFile, title: str) -> None:
-        documents = self.service(service).documents
-        if other := documents.get(key_of(title)):
-            raise BadInput(f"{file.name} and {other.name} would be the same policy. Rename or remove one.")
-        documents[key_of(title)] = file
+UNREADABLE_POLICIES = (".doc", ".epub", ".mht", ".mhtml", ".odt", ".pages", ".rtf", ".webarchive")
 
 
 def has_points(files: Sequence[SourceFile]) -> bool:
@@ -91,29 +32,20 @@ def read_folder(files: Sequence[SourceFile]) -> Corpus:
     for file in files:
         inside = file.path.relative_to(root).parts if file.path.is_relative_to(root) else ()
         if len(inside) > 1 and inside[0].lower() == "documents":
-            if len(inside) > 2 and file.path.suffix.lower() in MEDIA_TYPES:
+            if len(inside) == 2:
+                corpus.notes.append(f"{file.name} was skipped: documents go in documents/<service>/.")
+            elif file.path.suffix.lower() in UNREADABLE_POLICIES:  # Skipping it would lose the labels on it.
+                raise BadInput(f"{file.name} is in a format that cannot be read. Save it as text, HTML, PDF or DOCX.")
+            elif file.path.suffix.lower() in MEDIA_TYPES or not file.path.suffix:
                 corpus.add_document(inside[1], file, str(PurePosixPath(*inside[2:]).with_suffix("")))
             else:
-                corpus.notes.append(
-                    f"{file.name} was skipped: documents go in documents/<service>/, as text or the like."
-                )
+                corpus.notes.append(f"{file.name} was skipped: it is not text, Markdown, HTML, PDF or DOCX.")
     _read_points(corpus, _rows(tables[0], "service", "quote", "classification"), tables[0].name)
     for file in (file for file in files if file.path.parent == root):
         if _is_table(file, "services"):
             _read_services(corpus, _rows(file, "service"))
         elif _is_table(file, "cases"):
             corpus.cases = {case.key: case for case in map(_case, _rows(file, "case"))}
-    return corpus
-
-
-def read_loose_documents(files: Sequence[SourceFile]) -> Corpus:
-    """A folder of documents and no labels. A subfolder is a service, and so is each file outside any."""
-    corpus = Corpus()
-    for file in files:
-        if file.path.suffix.lower() in MEDIA_TYPES or len(files) == 1:
-            corpus.add_document(file.path.parent.name or file.path.stem, file, file.path.stem)
-        else:
-            corpus.notes.append(f"{file.name} was skipped: it is not text, Markdown, HTML, PDF or DOCX.")
     return corpus
 
 
@@ -150,7 +82,7 @@ def _case(row: Row) -> Case:
 def _read_points(corpus: Corpus, rows: Sequence[Row], name: str) -> None:
     if not rows:
         raise BadInput(f"{name} has a header and no points. Add some, or remove it to import the documents alone.")
-    first_rows: dict[tuple[str, tuple[str, str]], int] = {}
+    first_rows: dict[tuple[str, object], int] = {}
     for row in rows:
         service = corpus.service(row["service"])
         document = PurePosixPath(row["document"])
@@ -182,7 +114,15 @@ def _read_services(corpus: Corpus, rows: Sequence[Row]) -> None:
         if service := corpus.services.get(key_of(row["service"])):
             service.name, service.url = row["name"][:NAME_LENGTH], row["url"]
             service.split_group = row["split_group"] and key_of(row["split_group"])
+            service.fold = _fold(row)
         else:
             corpus.notes.append(
                 f"{row.file}, row {row.number}: {row['service']} has no documents or points, so was skipped."
             )
+
+
+def _fold(row: Row) -> int | None:
+    fold = _identifier(row["fold"])
+    if fold and fold not in map(str, range(DEFAULT_FOLDS)):
+        raise row.error(f"the fold is {row['fold']!r}. Use a number from 0 to {DEFAULT_FOLDS - 1}, or leave it empty.")
+    return int(fold) if fold else None

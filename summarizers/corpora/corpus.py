@@ -1,0 +1,82 @@
+"""A corpus on its way in, whatever layout it came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from summarizers.errors import BadInput
+from summarizers.text.documents import MEDIA_TYPES
+from summarizers.text.names import key_of, title_of
+from summarizers.text.sources import SourceFile
+from summarizers.types import Case
+
+
+@dataclass(frozen=True)
+class Point:
+    quote: str
+    classification: str
+    case: str = ""
+    document: str = ""
+    title: str = ""
+    description: str = ""
+    source: str = ""
+    tosdr_id: str = ""
+    # Set where the source says which of the service's sentences this is, so that nothing need be aligned.
+    sentence: int | None = None
+
+    @property
+    def identity(self) -> tuple[str, str, int | None]:
+        """Within a service, two points with the same quote and case are the same point."""
+        return " ".join(self.quote.split()), self.case, self.sentence
+
+
+@dataclass
+class Service:
+    """`name`, `url` and `split_group` are empty where the source does not state them."""
+
+    key: str
+    folder: str
+    name: str = ""
+    url: str = ""
+    split_group: str = ""
+    fold: int | None = None
+    # Whether its labellers read all of it, so that a sentence without a point is known to be neutral.
+    read_whole: bool | None = None
+    documents: dict[str, SourceFile] = field(default_factory=dict)
+    points: dict[tuple[str, str, int | None], Point] = field(default_factory=dict)
+
+
+@dataclass
+class Corpus:
+    services: dict[str, Service] = field(default_factory=dict)
+    cases: dict[str, Case] = field(default_factory=dict)
+    points_only_cases: dict[str, Case] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    credit: str = ""
+    # Its documents have a sentence on each line, and keep those boundaries.
+    presplit: bool = False
+
+    @property
+    def has_points(self) -> bool:
+        return any(service.points for service in self.services.values())
+
+    def service(self, name: str) -> Service:
+        key = key_of(name)
+        return self.services.setdefault(key, Service(key, title_of(name)))
+
+    def add_document(self, service: str, file: SourceFile, title: str) -> None:
+        documents = self.service(service).documents
+        if other := documents.get(key_of(title)):
+            raise BadInput(f"{file.name} and {other.name} would be the same policy. Rename or remove one.")
+        documents[key_of(title)] = file
+
+
+def read_loose_documents(files: Sequence[SourceFile]) -> Corpus:
+    """A folder of documents and no labels. A subfolder is a service, and so is each file outside any."""
+    corpus = Corpus()
+    for file in files:
+        if file.path.suffix.lower() in MEDIA_TYPES or len(files) == 1:
+            service, *inside = file.path.with_suffix("").parts
+            corpus.add_document(service, file, "/".join(inside) or service)
+        else:
+            corpus.notes.append(f"{file.name} was skipped: it is not text, Markdown, HTML, PDF or DOCX.")
+    return corpus
