@@ -9,11 +9,11 @@ run: $(INSTALLED)
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml
+$(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "PrivSum needs Python 3.11 or later. Name one: make PYTHON=...")'
-	@echo "Installing into .venv, which takes a minute or two the first time."
+	@echo "Installing into .venv, which takes a few minutes the first time."
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet --editable '.[dev,postgres]'
+	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,neural,postgres]'
 	@touch $@
 
 test: $(INSTALLED)
@@ -40,4 +40,4 @@ default-model: $(INSTALLED)
 	@test -n "$(DATA)" || { echo "Name the ToS;DR folder: make default-model DATA=path/to/tosdr"; exit 1; }
 	rm -rf "$(PRIVSUM_HOME)"
 	$(BIN)/privsum import "$(DATA)" --name tosdr --credit "Labels by ToS;DR's volunteers and curators (tosdr.org), CC BY-SA 3.0."
-	$(BIN)/privsum train tfidf --dataset tosdr --out summarizers/risk/shipped/default.safetensors
+	$(BIN)/privsum train contextual --dataset tosdr --own-lines --out summarizers/risk/shipped/default.safetensors

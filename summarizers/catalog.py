@@ -53,6 +53,9 @@ class Method:
     seeded: bool = False
     runs: int = 1
     reads_labels: bool = False
+    # A baseline that writes from what its module's `learn` took from the training services, and extracts nothing.
+    learns: bool = False
+    has_case_head: bool = False
 
     def load(self) -> Any:
         return resolve_name(self.path)
@@ -66,6 +69,7 @@ def _by_name(*methods: Method) -> dict[str, Method]:
     return {method.name: method for method in methods}
 
 
+ENCODER = Option("encoder", "sentence-transformers/all-MiniLM-L6-v2", "A Hugging Face encoder, by name or folder")
 RISK_MODELS = _by_name(
     Method(
         "tfidf",
@@ -74,13 +78,52 @@ RISK_MODELS = _by_name(
         (Option("c", 1.0, "Inverse strength of regularisation", (0.001, 1000)),),
         seeded=True,
     ),
+    Method(
+        "contextual",
+        "Boosted trees over sentence scores, cases and context",
+        "summarizers.risk.contextual:ContextualModel",
+        (Option("encoder", "", "A Hugging Face encoder whose scores are added to the lexical ones"),),
+        seeded=True,
+        has_case_head=True,
+    ),
+    Method(
+        "cnn",
+        "Keymanesh et al.'s CNN over a frozen encoder",
+        "summarizers.neural.cnn:CnnModel",
+        (
+            ENCODER,
+            Option("epochs", 20, "Passes over the resampled sentences", (1, 1000)),
+            Option("vectors", "pooled", "What -cf clusters", choices=("pooled", "tokens")),
+        ),
+        seeded=True,
+    ),
+    Method(
+        "encoder",
+        "A fine-tuned transformer",
+        "summarizers.neural.finetuned:FineTunedModel",
+        (
+            ENCODER,
+            Option("epochs", 2, "Passes over the sampled sentences", (1, 1000)),
+            Option("rate", 5e-5, "Peak learning rate", (1e-7, 1)),
+        ),
+        seeded=True,
+    ),
 )
 
-SELECTIONS = _by_name(
-    Method("rf", "the riskiest sentences", "summarizers.selection.risk_focused:select"),
-    Method("cf", "the riskiest sentence of each topic", "summarizers.selection.coverage_focused:select", seeded=True),
+TEXT = (
+    Option(
+        "text", "quotes", "Score the sentences, or the plain lines that the reader shows", choices=("quotes", "plain")
+    ),
 )
-DEFAULT_SELECTION = "rf"
+SELECTIONS = _by_name(
+    Method("rf", "the riskiest sentences", "summarizers.selection.risk_focused:select", TEXT),
+    Method(
+        "cf", "the riskiest sentence of each topic", "summarizers.selection.coverage_focused:select", TEXT, seeded=True
+    ),
+    Method("diverse", "one sentence for each kind of risk first", "summarizers.selection.diverse:select", TEXT),
+)
+# For a trained model that is named alone.
+DEFAULT_SELECTION = "diverse"
 
 BASELINES = _by_name(
     Method("lead", "The first sentences", "summarizers.baselines.lead:select"),
@@ -89,6 +132,12 @@ BASELINES = _by_name(
     ),
     Method("textrank", "The most central sentences", "summarizers.baselines.textrank:select"),
     Method("klsum", "The sentences that best match the policy's vocabulary", "summarizers.baselines.klsum:select"),
+    Method(
+        "common-cases",
+        "The commonest risks, without reading the policy",
+        "summarizers.baselines.common_cases:write",
+        learns=True,
+    ),
     Method(
         "upper-bound",
         "The sentences labelled risky: a ceiling, not a competitor",
@@ -123,9 +172,24 @@ class System:
         return bool(self.baseline and self.baseline.reads_labels)
 
     @property
+    def needs_training(self) -> bool:
+        return bool(self.method or (self.baseline and self.baseline.learns))
+
+    @property
+    def is_neural(self) -> bool:
+        return bool(self.settings.get("encoder"))
+
+    @property
+    def writes_plain_lines(self) -> bool:
+        return self.settings.get("text") == "plain"
+
+    @property
+    def needs_cases(self) -> bool:
+        return self.writes_plain_lines or self.selection is SELECTIONS["diverse"]
+
+    @property
     def description(self) -> str:
-        parts = ["Already trained"] * bool(self.trained) + [method.description for method in self.methods]
-        return "; ".join(parts)
+        return "Already trained" if self.trained else self.methods[0].description
 
     @property
     def settings(self) -> dict[str, Value]:

@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import combinations
 from typing import TypeVar
 
 import numpy as np
 
+from summarizers.evaluation import classifiers, keymanesh
 from summarizers.evaluation.outcomes import Outcome, Ranking
 from summarizers.evaluation.plan import Plan
 from summarizers.evaluation.results import REFERENCES, TEXT_METRICS, Comparison, Results, Row, measure
-from summarizers.metrics.classification import average_precision, confusion, pooled
+from summarizers.metrics.classification import pooled
 from summarizers.stats import bootstrap
 from summarizers.stats.significance import corrected, signed_rank
 from summarizers.types import Example, Scores
@@ -19,6 +21,7 @@ from summarizers.types import Example, Scores
 TESTED: list[tuple[str | None, str]] = [
     *((reference, metric) for reference in REFERENCES for metric in TEXT_METRICS),
     (None, "case_coverage"),
+    (None, "weighted_case_coverage"),
 ]
 AVERAGED = [*TESTED, (None, "words"), (None, "overran")]
 FEW_SERVICES = 20
@@ -54,8 +57,11 @@ def analyse(
         }
         for reference, metric in TESTED:
             comparisons += _compare(rivals, budget, reference, metric, plan.correction)
+    curves = {}
     for source in dict.fromkeys(system.source for system in plan.systems if not system.baseline):
-        rows += _classifier_rows(source, _by_run((one for one in rankings if one.source == source), examples), examples)
+        ranked = _by_run((one for one in rankings if one.source == source), examples)
+        rows += _classifier_rows(source, ranked, examples)
+        curves[source] = classifiers.curves(ranked[0], examples)
     family = "all pairs of systems, for one metric, reference and budget"
     signatures = {
         **signatures,
@@ -64,7 +70,10 @@ def analyse(
     }
     ceilings = [system.name for system in plan.systems if system.is_ceiling]
     notes = [*warnings, *_caveats(examples, outcomes)]
-    return Results(snapshot, signatures, notes, rows, comparisons, plan.correction, ceilings)
+    if any(row.reference == "plain" for row in rows) and "common-cases" not in plan.by_source():
+        notes.append("Scores against plain English are easy to get without reading. Add common-cases to see how easy.")
+    results = Results(snapshot, signatures, notes, rows, comparisons, plan.correction, ceilings, curves)
+    return replace(results, published=keymanesh.beside(plan, results, examples, outcomes)) if plan.protocol else results
 
 
 def _by_run(results: Iterable[Result], examples: Sequence[Example]) -> list[list[Result]]:
@@ -92,18 +101,15 @@ def _summary_rows(system: str, budget: str, runs: Sequence[Sequence[Outcome]]) -
         if n := values.shape[1]:
             yield _row(system, budget, reference, metric, [bootstrap.weights(n) @ run / n for run in values], n)
     n = len(runs[0])
-    by_run = [pooled([outcome.confusion for outcome in run], bootstrap.weights(n)) for run in runs]
+    if runs[0][0].confusion is None:
+        return
+    by_run = [pooled([one.confusion for one in run if one.confusion], bootstrap.weights(n)) for run in runs]
     for metric in by_run[0]:
         yield _row(system, budget, None, metric, [run[metric] for run in by_run], n)
 
 
 def _classifier_rows(source: str, runs: Sequence[Sequence[Ranking]], examples: Sequence[Example]) -> Iterator[Row]:
-    weights, labels = bootstrap.weights(len(examples)), [example.risky for example in examples]
-    by_run = [
-        pooled([confusion(one.risk >= one.threshold, risky) for one, risky in zip(run, labels, strict=True)], weights)
-        | {"average_precision": average_precision([one.risk for one in run], labels, weights)}
-        for run in runs
-    ]
+    by_run = [classifiers.metrics(run, examples, bootstrap.weights(len(examples))) for run in runs]
     for metric in by_run[0]:
         yield _row(source, None, None, metric, [run[metric] for run in by_run], len(examples))
 

@@ -1,7 +1,7 @@
-"""A plot of means and intervals for each of the report's tables, as SVG and PDF."""
+"""A plot of means and intervals for each of the report's tables, and the risk models' curves, as SVG and PDF."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import matplotlib
@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from summarizers.evaluation.results import Results
+from summarizers.evaluation.results import CURVES, Curves, Results
 from summarizers.evaluation.tables import Table, tables
 
 BEST, OTHER, CEILING = "#1f5fbf", "#4b5563", "#9ca3af"
@@ -26,7 +26,9 @@ STYLE: dict[Any, Any] = {
     "axes.titlelocation": "left",
     "ytick.left": False,
 }
-NOT_PLOTTED = ("words", "overran", "micro_f1")
+NOT_PLOTTED = ("words", "overran", "micro_f1", "weighted_case_coverage")
+LINE_STYLES = ("-", "--", "-.", ":")
+FEWEST_IN_A_BIN = 20
 
 
 def draw(results: Results) -> Iterator[tuple[str, bytes]]:
@@ -36,6 +38,10 @@ def draw(results: Results) -> Iterator[tuple[str, bytes]]:
             with matplotlib.rc_context(STYLE):
                 files = _files(_intervals(table), table.key)
             yield from files
+    if results.curves:
+        with matplotlib.rc_context(STYLE):
+            files = _files(_curves(results.curves), CURVES)
+        yield from files
 
 
 def _files(figure: Figure, stem: str) -> list[tuple[str, bytes]]:
@@ -48,20 +54,51 @@ def _files(figure: Figure, stem: str) -> list[tuple[str, bytes]]:
 
 
 def _intervals(table: Table) -> Figure:
-    columns = [at for at, cell in enumerate(table.lines[0].cells) if cell.row.metric not in NOT_PLOTTED]
+    columns = [at for at, metric in enumerate(table.metrics) if metric not in NOT_PLOTTED]
     figure = Figure(figsize=(9.6, 0.8 + 0.27 * len(table.lines)), layout="constrained")
     for axes, column in zip(figure.subplots(1, len(columns), sharey=True, squeeze=False)[0], columns, strict=True):
         _panel(axes, table, column)
     return figure
 
 
+def _curves(curves: Mapping[str, Curves]) -> Figure:
+    figure = Figure(figsize=(9.6, 3.6), layout="constrained")
+    ranking, calibration = figure.subplots(1, 2)
+    for at, (source, own) in enumerate(curves.items()):
+        style = LINE_STYLES[at % len(LINE_STYLES)]
+        ranking.plot(*zip(*own.precision_recall, strict=True), style, label=_label(source))
+        bins = [one[:2] for one in own.calibration if one[2] >= FEWEST_IN_A_BIN] or [one[:2] for one in own.calibration]
+        calibration.plot(
+            *zip(*bins, strict=True),
+            style,
+            marker="o",
+            markersize=3,
+            label=f"{_label(source)}: mean error {own.calibration_error:.3f}",
+        )
+    calibration.axline((0, 0), slope=1, color=CEILING, linewidth=0.8)
+    ranking.set(title="Precision and recall", xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
+    calibration.set(
+        title="Calibration", xlabel="Predicted risk", ylabel="Share labelled risky", xlim=(0, None), ylim=(0, None)
+    )
+    for axes in (ranking, calibration):
+        axes.legend(frameon=False)
+        axes.grid(color="#e5e7eb")
+    return figure
+
+
+def _label(system: str) -> str:
+    """An option that names an encoder would leave no room for the plot."""
+    return system if len(system) <= 36 else f"{system[:16]}…{system[-19:]}"
+
+
 def _panel(axes: Axes, table: Table, column: int) -> None:
     for place, line in enumerate(table.lines):
-        cell = line.cells[column]
+        if (cell := line.cells[column]) is None:
+            continue
         colour = CEILING if line.is_ceiling else BEST if cell.best else OTHER
         axes.hlines(place, cell.row.ci[0], cell.row.ci[1], color=colour, linewidth=1.8)
         axes.plot(cell.row.mean, place, "D" if cell.best else "o", color=colour, markersize=4.5, clip_on=False)
-    axes.set_yticks(range(len(table.lines)), [line.system for line in table.lines])
+    axes.set_yticks(range(len(table.lines)), [_label(line.system) for line in table.lines])
     axes.set(title=table.columns[column], xlim=(0, None), ylim=(len(table.lines) - 0.5, -0.5))
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.grid(axis="x", color="#e5e7eb")

@@ -1,5 +1,7 @@
 """The report's tables for a paper. They need the booktabs package."""
 
+from collections.abc import Iterable, Iterator, Sequence
+
 from summarizers.evaluation.results import Results
 from summarizers.evaluation.tables import Cell, Table, legend, tables
 
@@ -28,27 +30,38 @@ def escape(text: str) -> str:
 
 
 def to_latex(results: Results, dataset: str) -> str:
-    heading = f"% Needs \\usepackage{{booktabs}}. Snapshot {results.snapshot}\n"
-    return "\n".join([heading, *(_table(table, f"Dataset: {dataset}. {legend(results)}") for table in tables(results))])
+    parts = [f"% Needs \\usepackage{{booktabs}}. Snapshot {results.snapshot}\n"]
+    if beside := results.published:
+        caption = " ".join([f"{beside.title}.", beside.note, *beside.departures])
+        rows = [list(map(escape, row)) for row in beside.rows]
+        parts.append(
+            _environment("published", caption, "p{.22\\linewidth}" * len(beside.columns), beside.columns, rows)
+        )
+    for table in tables(results):
+        caption = f"{table.title}. {table.note} Dataset: {dataset}. {legend(results)}"
+        parts.append(
+            _environment(table.key, caption, "l" + "c" * len(table.columns), ["System", *table.columns], _rows(table))
+        )
+    return "\n".join(parts)
 
 
-def _table(table: Table, note: str) -> str:
-    def line(cells: list[str]) -> str:
-        return " & ".join(cells) + r" \\"
+def _rows(table: Table) -> Iterator[list[str]]:
+    for line in table.lines:
+        yield [escape(line.system), *map(_cell, line.cells)]
+        yield ["", *(rf"{{\scriptsize {escape(cell.interval)}}}" if cell else "" for cell in line.cells)]
 
-    body = []
-    for entry in table.lines:
-        body.append(line([escape(entry.system), *map(_cell, entry.cells)]))
-        body.append(line(["", *(rf"{{\scriptsize {escape(cell.interval)}}}" for cell in entry.cells)]))
+
+def _environment(key: str, caption: str, layout: str, header: Sequence[str], rows: Iterable[list[str]]) -> str:
+    first, *body = (" & ".join(cells) + r" \\" for cells in [list(map(escape, header)), *rows])
     return "\n".join(
         [
             r"\begin{table}",
             r"\centering\small",
-            rf"\caption{{{escape(f'{table.title}. {table.note} {note}')}}}",
-            rf"\label{{tab:{table.key}}}",
-            rf"\begin{{tabular}}{{l{'c' * len(table.columns)}}}",
+            rf"\caption{{{escape(caption)}}}",
+            rf"\label{{tab:{key}}}",
+            rf"\begin{{tabular}}{{{layout}}}",
             r"\toprule",
-            line(["System", *map(escape, table.columns)]),
+            first,
             r"\midrule",
             *body,
             r"\bottomrule",
@@ -59,6 +72,8 @@ def _table(table: Table, note: str) -> str:
     )
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: Cell | None) -> str:
+    if cell is None:
+        return "--"
     value = rf"\textbf{{{escape(cell.value)}}}" if cell.best else escape(cell.value)
     return value + (rf"\textsuperscript{{{escape(cell.mark)}}}" if cell.mark else "")

@@ -1,12 +1,30 @@
 """The leak guard: no model is tested on a service that it was trained on."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
-from summarizers.corpora.overlap import phrases, resembles
+from summarizers.corpora.overlap import fingerprints, phrases, resembles
 from summarizers.errors import BadInput
-from summarizers.risk.trained import Trained
-from summarizers.types import Example
+from summarizers.types import Contract, Example
+
+# What one corpus adds to a service's name and another leaves off.
+DECORATION = re.compile(r"^www-|-(?:com|org|net|io|inc|llc|ltd|services)$|-")
+
+
+@dataclass(frozen=True)
+class Known:
+    """What a model was trained on: services by key, and a fingerprint of each document."""
+
+    services: Collection[str]
+    documents: Sequence[Sequence[int]]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> Self:
+        return cls(
+            [one.service for one in examples], [codes for one in examples for codes in fingerprints(one.contract)]
+        )
 
 
 @dataclass(frozen=True)
@@ -15,23 +33,23 @@ class Guarded:
     warnings: list[str]
 
 
-def seen_in_training(model: Trained, examples: Sequence[Example]) -> set[str]:
+def seen_in_training(known: Known, examples: Sequence[Example]) -> set[str]:
     """The services that the model met by name or by text, and any that share a group with one."""
-    names = set(model.card.services)
+    names = {DECORATION.sub("", service) for service in known.services}
 
     def was_seen(example: Example) -> bool:
-        if example.service in names:
+        if DECORATION.sub("", example.service) in names:
             return True
-        hashes = phrases(example.contract)
-        return any(resembles(hashes, known) for known in model.fingerprints)
+        texts = (phrases(Contract((document,))) for document in example.contract.documents)
+        return any(resembles(hashes, codes) for hashes in texts for codes in known.documents)
 
     groups = {example.group or example.service for example in examples if was_seen(example)}
     return {example.service for example in examples if (example.group or example.service) in groups}
 
 
-def guard(models: Mapping[str, Trained], examples: Sequence[Example]) -> Guarded:
+def guard(models: Mapping[str, Known], examples: Sequence[Example]) -> Guarded:
     """Leaked services are left out for every system, so that all are compared on the same ones."""
-    seen = {name: seen_in_training(model, examples) for name, model in models.items()}
+    seen = {name: seen_in_training(known, examples) for name, known in models.items()}
     left_out = frozenset().union(*seen.values())
     if len(left_out) == len(examples):
         raise BadInput(

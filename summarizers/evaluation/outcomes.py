@@ -1,7 +1,7 @@
 """Scoring one system's output for one service."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,39 +11,45 @@ from summarizers.evaluation.references import references
 from summarizers.evaluation.results import TEXT_METRICS, measure
 from summarizers.metrics.classification import Confusion, confusion
 from summarizers.metrics.scorer import Scorer
-from summarizers.types import Example, Scores
+from summarizers.reading import Verdicts
+from summarizers.summarize import Output
+from summarizers.types import Example
+
+BLOCKER_WEIGHT = 2
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`values` are keyed by `measure`, and lack whatever the service has no reference for."""
+    """`values` are keyed by `measure`, and lack whatever the service has no reference for.
+
+    There is no `confusion` for a summary that was not extracted.
+    """
 
     system: str
     budget: str
     seed: int
     service: str
-    confusion: Confusion
+    confusion: Confusion | None
     values: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """A risk model's probabilities for one service, and the threshold that it would flag at."""
+    """A risk model's verdicts on one service."""
 
     source: str
     seed: int
     service: str
-    risk: Scores
-    threshold: float
+    verdicts: Verdicts
 
 
 def score_summary(
-    text: str, chosen: Sequence[int], example: Example, budget: Budget, scorer: Scorer
-) -> tuple[Confusion, dict[str, float]]:
+    output: Output, example: Example, budget: Budget, scorer: Scorer
+) -> tuple[Confusion | None, dict[str, float]]:
     """ROUGE moves with length, so under a word budget a longer text is cut at it first."""
+    text, room = output.text, budget.room(example.contract)
     length = len(text.split())
-    room = budget.room(example.contract)
-    overran = (length if budget.unit == "words" else len(text.splitlines())) > room
+    overran = (length if budget.unit == "words" else len(output.lines)) > room
     if overran and budget.unit == "words":
         text = text[: [word.end() for word in re.finditer(r"\S+", text)][room - 1]]
     values = {"words": float(length), "overran": float(overran)}
@@ -51,11 +57,30 @@ def score_summary(
         scores = scorer.score(text, reference)
         for metric in TEXT_METRICS:
             values[measure(metric, name)] = scores.meteor if metric == "meteor" else scores.rouge[metric].f
-    if cases := {case for judged in example.judgements.values() for case in judged.risky_cases}:
-        hit = {
-            case for number in chosen if number in example.judgements for case in example.judgements[number].risky_cases
-        }
-        values["case_coverage"] = len(hit) / len(cases)
-    selected = np.zeros_like(example.risky)
-    selected[list(chosen)] = True
-    return confusion(selected, example.risky), values
+    if output.sentences is None:
+        return None, values | _coverage(output.cases, example)
+    judged = (example.judgements[number] for number in output.sentences if number in example.judgements)
+    return _confusion(output.sentences, example), values | _coverage(
+        {case for one in judged for case in one.risky_cases}, example
+    )
+
+
+def _coverage(hit: Collection[str], example: Example) -> dict[str, float]:
+    if not example.risky_cases:
+        return {}
+    blockers = {
+        key for key in example.risky_cases if key in example.cases and example.cases[key].classification == "blocker"
+    }
+    weights = {key: BLOCKER_WEIGHT if key in blockers else 1 for key in example.risky_cases}
+    return {
+        "case_coverage": sum(key in hit for key in weights) / len(weights),
+        "weighted_case_coverage": sum(weight for key, weight in weights.items() if key in hit) / sum(weights.values()),
+    }
+
+
+def _confusion(chosen: Sequence[int], example: Example) -> Confusion:
+    """A sentence that the contract repeats counts once, since a summary may hold it only once."""
+    wording = example.contract.wordings
+    selected, risky = np.zeros((2, wording.max() + 1), dtype=bool)
+    selected[wording[list(chosen)]], risky[wording[example.risky]] = True, True
+    return confusion(selected, risky)

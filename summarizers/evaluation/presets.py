@@ -29,10 +29,38 @@ PRESETS = {
             "baselines",
             "All baselines",
             "Both risk-aware selections against every unsupervised baseline, at equal words.",
-            _plan("tfidf-rf,tfidf-cf,lead,random,textrank,klsum,upper-bound"),
+            _plan("tfidf-rf,tfidf-cf,lead,random,textrank,klsum,common-cases,upper-bound"),
         ),
         Preset(
             "quick", "Quick", "The risk model against lead and TextRank: a first look.", _plan("tfidf-rf,lead,textrank")
+        ),
+        Preset(
+            "models",
+            "Risk models",
+            "The contextual re-ranker against tfidf, as quotes and as plain lines, at six sentences.",
+            Plan(
+                tuple(
+                    parse_systems(
+                        "tfidf-rf,contextual-rf,contextual-diverse,contextual-diverse:text=plain,common-cases,upper-bound"
+                    )
+                ),
+                (Budget(6, "sentences"),),
+            ),
+        ),
+        Preset(
+            "keymanesh2020",
+            "Keymanesh et al.",
+            "The paper's CNN, splitter, aligner and four budgets, beside its published figures. Slow without a GPU.",
+            Plan(
+                tuple(
+                    parse_systems(
+                        "cnn-rf:vectors=tokens,cnn-cf:vectors=tokens,lead,random,textrank,klsum,common-cases,upper-bound:whole=true"
+                    )
+                ),
+                (Budget(6, "sentences"), Budget(29, "sentences"), EQUAL_WORDS, Budget(656, "words")),
+                correction="bonferroni",
+                protocol="keymanesh2020",
+            ),
         ),
     )
 }

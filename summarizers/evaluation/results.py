@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
 TEXT_METRICS = ("rouge1", "rouge2", "rougeLsum", "meteor")
+CURVES = "curves"  # The name of their plot.
 REFERENCES = {"quotes": "the risky quotes", "plain": "plain English"}
 METRICS = {
     "rouge1": "ROUGE-1",
@@ -16,6 +17,9 @@ METRICS = {
     "macro_f1": "Macro-F1",
     "average_precision": "Average precision",
     "case_coverage": "Case coverage",
+    "weighted_case_coverage": "Weighted coverage",
+    "line_accuracy": "Lines right",
+    "line_coverage": "Risks with a line",
     "words": "Words",
     "overran": "Overran",
 }
@@ -29,7 +33,10 @@ def measure(metric: str, reference: str | None = None) -> str:
 # What can be told of a single service's summary.
 MEASURES = {
     **{measure(metric, name): f"{METRICS[metric]} ({name})" for name in REFERENCES for metric in TEXT_METRICS},
-    **{metric: METRICS[metric] for metric in ("precision", "recall", "case_coverage", "words", "overran")},
+    **{
+        metric: METRICS[metric]
+        for metric in ("precision", "recall", "case_coverage", "weighted_case_coverage", "words", "overran")
+    },
 }
 
 
@@ -67,6 +74,26 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class Curves:
+    """Of a model's first seed: points of recall and precision, and bins of predicted risk, observed share and size."""
+
+    precision_recall: list[list[float]]
+    calibration: list[list[float]]
+    calibration_error: float
+
+
+@dataclass(frozen=True)
+class Published:
+    """A publication's figures beside ours, as a table of text."""
+
+    title: str
+    note: str
+    columns: list[str]
+    rows: list[list[str]]
+    departures: list[str]
+
+
+@dataclass(frozen=True)
 class Results:
     snapshot: str
     signatures: dict[str, str]
@@ -75,6 +102,8 @@ class Results:
     comparisons: list[Comparison]
     correction: str = "holm"
     ceilings: list[str] = field(default_factory=list)
+    curves: dict[str, Curves] = field(default_factory=dict)
+    published: Published | None = None
 
     @property
     def budgets(self) -> list[str]:
@@ -95,5 +124,7 @@ class Results:
     def from_json(cls, data: dict[str, Any]) -> Self:
         rows, comparisons = [Row(**row) for row in data["rows"]], [Comparison(**pair) for pair in data["comparisons"]]
         known: dict[str, Any] = {one.name: data[one.name] for one in fields(cls) if one.name in data}
-        known.update(rows=rows, comparisons=comparisons)
+        curves = {source: Curves(**one) for source, one in data["curves"].items()}
+        published = data["published"] and Published(**data["published"])
+        known.update(rows=rows, comparisons=comparisons, curves=curves, published=published)
         return cls(**known)

@@ -16,8 +16,16 @@ from summarizers.evaluation.results import (
 
 MARKS = ((0.01, "‡"), (0.05, "†"))
 HEADLINES = (("quotes", "rouge2"), ("plain", "rouge2"), (None, "case_coverage"))
-SELECTION_METRICS = ("precision", "recall", "micro_f1", "macro_f1", "case_coverage")
-CLASSIFIER_METRICS = ("average_precision", "precision", "recall", "micro_f1", "macro_f1")
+SELECTION_METRICS = ("precision", "recall", "micro_f1", "macro_f1", "case_coverage", "weighted_case_coverage")
+CLASSIFIER_METRICS = (
+    "average_precision",
+    "precision",
+    "recall",
+    "micro_f1",
+    "macro_f1",
+    "line_accuracy",
+    "line_coverage",
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,7 @@ class Cell:
 class Line:
     system: str
     is_ceiling: bool
-    cells: list[Cell]
+    cells: list[Cell | None]  # None where the metric does not apply to the system.
 
 
 @dataclass(frozen=True)
@@ -61,8 +69,12 @@ class Table:
     key: str
     title: str
     note: str
-    columns: list[str]
+    metrics: list[str]
     lines: list[Line]
+
+    @property
+    def columns(self) -> list[str]:
+        return [METRICS[metric] for metric in self.metrics]
 
 
 @dataclass(frozen=True)
@@ -115,7 +127,9 @@ def tables(results: Results) -> list[Table]:
             note = "F1 of ROUGE, and METEOR: means over {n} services."
             if any(results.column(budget, reference, metric) for metric in TEXT_METRICS):
                 found += _table(results, f"{reference}-{slug}", f"Against {name}, at {budget}", note, budget, columns)
-        note = "The sentences of {n} services, pooled. Case coverage is a mean over the services with a risky case."
+        note = (
+            "The sentences of {n} services, pooled. Coverage is a mean over services; weighted, a blocker counts twice."
+        )
         columns = [(None, metric) for metric in SELECTION_METRICS]
         found += _table(results, f"selection-{slug}", f"Sentences selected, at {budget}", note, budget, columns)
     note = "Every sentence of {n} services, pooled. Each model flags at its own threshold, chosen on training services."
@@ -179,12 +193,13 @@ def _table(
         _cells(results, rows) for reference, metric in wanted if (rows := results.column(budget, reference, metric))
     ]
     if columns:
+        by_system = [{cell.row.system: cell for cell in column} for column in columns]
         lines = [
-            Line(cells[0].row.system, cells[0].row.system in results.ceilings, list(cells))
-            for cells in zip(*columns, strict=True)
+            Line(system, system in results.ceilings, [cells.get(system) for cells in by_system])
+            for system in max(by_system, key=len)
         ]
-        headers = [METRICS[column[0].row.metric] for column in columns]
-        yield Table(key, title, note.format(n=columns[0][0].row.n), headers, lines)
+        metrics = [column[0].row.metric for column in columns]
+        yield Table(key, title, note.format(n=columns[0][0].row.n), metrics, lines)
 
 
 def _cells(results: Results, column: Sequence[Row]) -> list[Cell]:

@@ -32,10 +32,10 @@ def pooled(counts: Sequence[Confusion], weights: Scores) -> dict[str, Scores]:
     hits, false_alarms, misses, rejections = (weights @ np.array(counts, dtype=float)).T
     errors = false_alarms + misses
     return {
-        "precision": _ratio(hits, hits + false_alarms),
-        "recall": _ratio(hits, hits + misses),
-        "micro_f1": _ratio(hits + rejections, hits + rejections + errors),
-        "macro_f1": (_ratio(2 * hits, 2 * hits + errors) + _ratio(2 * rejections, 2 * rejections + errors)) / 2,
+        "precision": ratio(hits, hits + false_alarms),
+        "recall": ratio(hits, hits + misses),
+        "micro_f1": ratio(hits + rejections, hits + rejections + errors),
+        "macro_f1": (ratio(2 * hits, 2 * hits + errors) + ratio(2 * rejections, 2 * rejections + errors)) / 2,
     }
 
 
@@ -52,10 +52,10 @@ def average_precision(risks: Sequence[Scores], labels: Sequence[NDArray[np.bool_
     for start in range(0, len(weights), RESAMPLES_AT_ONCE):
         some = weights[start : start + RESAMPLES_AT_ONCE].T
         gained = found @ some
-        precision = _ratio(gained.cumsum(axis=0), (passed @ some).cumsum(axis=0))
-        values.append(_ratio((gained * precision).sum(axis=0), gained.sum(axis=0)))
+        precision = ratio(gained.cumsum(axis=0), (passed @ some).cumsum(axis=0))
+        values.append(ratio((gained * precision).sum(axis=0), gained.sum(axis=0)))
     return np.concatenate(values)
 
 
-def _ratio(part: Scores, whole: Scores) -> Scores:
+def ratio(part: Scores, whole: Scores) -> Scores:
     return np.divide(part, whole, out=np.zeros_like(part), where=whole > 0)

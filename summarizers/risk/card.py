@@ -8,6 +8,7 @@ from typing import Self
 from safetensors import safe_open
 
 from summarizers.catalog import Value
+from summarizers.types import Case
 
 
 @dataclass(frozen=True)
@@ -22,15 +23,23 @@ class Card:
     risky_sentences: int
     threshold: float
     alpha: float
+    held_out_average_precision: float
+    losses: list[float]
     credit: str
     language: str
+    cases: list[Case]
+
+    @property
+    def is_neural(self) -> bool:
+        return bool(self.options.get("encoder"))
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=1, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
-        return cls(**json.loads(text))
+        fields = json.loads(text)
+        return cls(**(fields | {"cases": [Case(**case) for case in fields["cases"]]}))
 
     @classmethod
     def of_file(cls, path: Path) -> Self:

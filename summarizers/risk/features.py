@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -12,12 +13,11 @@ from scipy import sparse
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import normalize
 
-from summarizers.text.words import words
+from summarizers.risk.protocol import Arrays
+from summarizers.text.words import CONTRACTED_NOT, NEGATIONS, words
 
-BUCKETS = 2**22
-# Negations are stop words in most lists, and here they carry the meaning.
-NEGATIONS = frozenset({"cannot", "neither", "never", "no", "nor", "not"})
-CONTRACTED_NOT = re.compile(r"n['’]t\b", re.I)
+HASHER = FeatureHasher(2**22, input_type="string", alternate_sign=False, dtype=np.float32)
+STEM_LETTERS = 5
 SCOPE_END = re.compile(r"[;:()]|\b(?:but|except|however|unless|limited to|only)\b", re.I)
 
 
@@ -33,8 +33,12 @@ def terms(text: str) -> list[str]:
 
 
 def count_terms(texts: Iterable[str]) -> Any:
-    hasher = FeatureHasher(BUCKETS, input_type="string", alternate_sign=False, dtype=np.float32)
-    return hasher.transform(map(terms, texts))
+    return HASHER.transform(map(terms, texts))
+
+
+def count_stems(texts: Iterable[str]) -> Any:
+    """The first letters of each word, which join `advertise`, `advertising` and `advertisers`."""
+    return HASHER.transform([word[:STEM_LETTERS] for word in words(text)] for text in texts)
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,22 @@ class Vocabulary:
         return cls(buckets[kept].astype(np.int32), idf.astype(np.float16))
 
     def weigh(self, counts: Any) -> Any:
-        """Unit-length TF-IDF rows over this vocabulary."""
+        """TF-IDF rows over this vocabulary.
+
+        Unknown terms count towards a row's length as the rarest known ones do. Without that, a sentence with one
+        known word would be that word at full strength.
+        """
         columns = np.minimum(np.searchsorted(self.buckets, counts.indices), len(self.buckets) - 1).astype(np.int32)
-        values = (1 + np.log(counts.data)) * self.idf[columns] * (self.buckets[columns] == counts.indices)
+        known = self.buckets[columns] == counts.indices
+        values = (1 + np.log(counts.data)) * np.where(known, self.idf[columns], self.rarest)
         rows = sparse.csr_matrix((values, columns, counts.indptr.copy()), shape=(counts.shape[0], len(self.buckets)))
+        normalize(rows, copy=False).data[~known] = 0
         rows.eliminate_zeros()
-        return normalize(rows, copy=False)
+        return rows
+
+    @cached_property
+    def rarest(self) -> np.float16:
+        return self.idf.max()
+
+    def to_arrays(self) -> Arrays:
+        return {"buckets": self.buckets, "idf": self.idf}

@@ -1,25 +1,37 @@
-"""What every risk model offers."""
+"""What every risk model takes and offers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, Protocol, Self
 
 from numpy.typing import NDArray
 
-from summarizers.types import Contract, Example, Progress, Scores
+from summarizers.risk.calibration import Calibration, Thresholds
+from summarizers.types import Case, Contract, Example, Progress, Scores, silent
 
 Arrays = Mapping[str, NDArray[Any]]
+NO_CASE = -1
 
 
-class Thresholds(NamedTuple):
-    """Both come from held-out training services.
+@dataclass(frozen=True)
+class Training:
+    examples: Sequence[Example]
+    seed: int = 0
+    progress: Progress = silent
+    record_loss: Callable[[float], None] = lambda loss: None
 
-    A sentence at or above `flag`, where F1 is best, is called risky, and any other `weak`. `alpha` is the paper's
-    lower bar, which keeps 80% of the risky sentences and feeds the clustering of `-cf`.
+
+@dataclass(frozen=True)
+class Guesses:
+    """For each sentence: the case that the model is sure of, its likeliest risky case, and whether it is a promise.
+
+    A case is its number in `cases`, or NO_CASE.
     """
 
-    flag: float
-    alpha: float
+    cases: Sequence[Case]
+    sure: NDArray[Any]
+    likeliest_risky: NDArray[Any]
+    promise: NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -29,17 +41,23 @@ class Assessment:
     risk: Scores
     vectors: Any
     thresholds: Thresholds
+    guesses: Guesses | None = None
 
 
 class RiskModel(Protocol):
-    thresholds: Thresholds
+    @property
+    def calibration(self) -> Calibration: ...
 
     @classmethod
-    def train(cls, examples: Sequence[Example], *, seed: int, progress: Progress, **options: Any) -> Self: ...
+    def train(cls, training: Training, **options: Any) -> Self: ...
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self: ...
 
     def to_arrays(self) -> Arrays: ...
 
-    def assess(self, contract: Contract) -> Assessment: ...
+    def assess(self, contract: Contract, progress: Progress = silent) -> Assessment: ...
+
+    def margins(self, texts: Sequence[str]) -> Scores:
+        """How risky each text is by its words alone, on any scale. It shows which words drove a score."""
+        ...

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
-
+from summarizers.risk.arrays import nested, within
+from summarizers.risk.calibration import Calibration
 from summarizers.risk.features import Vocabulary, count_terms
-from summarizers.risk.protocol import Arrays, Assessment, Thresholds
-from summarizers.risk.validation import choose_thresholds, held_out, platt, training_labels
-from summarizers.types import Contract, Example, Progress, Scores
+from summarizers.risk.linear import Linear
+from summarizers.risk.protocol import Arrays, Assessment, Training
+from summarizers.risk.validation import calibrate, has_both_classes, held_out, labelled
+from summarizers.types import Contract, Progress, Scores, silent
 
 PARTS = 3
 
@@ -20,49 +18,41 @@ PARTS = 3
 @dataclass
 class TfidfModel:
     vocabulary: Vocabulary
-    weights: NDArray[np.float32]
-    bias: float
-    thresholds: Thresholds
+    linear: Linear
+    calibration: Calibration
 
     @classmethod
-    def train(cls, examples: Sequence[Example], *, seed: int, progress: Progress, c: float) -> Self:
+    def train(cls, training: Training, *, c: float) -> Self:
         """Fit on everything. Calibration and thresholds come from three fits that each leave a third out."""
-        risky = training_labels(examples)
-        progress(0, "Counting words")
-        counts = count_terms(sentence.text for example in examples for sentence in example.contract.sentences)
+        texts, risky = labelled(training.examples)
+        training.progress(0, "Counting words")
+        counts = count_terms(texts)
         vocabulary = Vocabulary.of(counts)
         rows = vocabulary.weigh(counts)
-        progress(0.3, "Fitting the model")
-        weights, bias = _fit(rows, risky, c, seed)
-        margins = rows @ weights + bias
-        for part, held in enumerate(held_out(examples, PARTS, seed)):
-            progress(0.5 + 0.5 * part / PARTS, "Calibrating on held-out services")
-            if len(np.unique(risky[~held])) == 2:
-                part_weights, part_bias = _fit(rows[~held], risky[~held], c, seed)
-                margins[held] = rows[held] @ part_weights + part_bias
-        slope, intercept = platt(margins, risky)
-        thresholds = choose_thresholds(expit(slope * margins + intercept), risky)
-        return cls(vocabulary, (slope * weights).astype(np.float32), slope * bias + intercept, thresholds)
+        training.progress(0.3, "Fitting the model")
+        linear = Linear.fit(rows, risky, c=c, seed=training.seed)
+        margins = linear.margins(rows)
+        for part, held in enumerate(held_out(training.examples, PARTS, training.seed)):
+            training.progress(0.5 + 0.5 * part / PARTS, "Calibrating on held-out services")
+            if has_both_classes(risky[~held]):
+                margins[held] = Linear.fit(rows[~held], risky[~held], c=c, seed=training.seed).margins(rows[held])
+        return cls(vocabulary, linear, calibrate(margins, risky))
 
-    def assess(self, contract: Contract) -> Assessment:
+    def margins(self, texts: Sequence[str]) -> Scores:
+        return self.linear.margins(self.vocabulary.weigh(count_terms(texts)))
+
+    def assess(self, contract: Contract, progress: Progress = silent) -> Assessment:
         rows = self.vocabulary.weigh(count_terms(sentence.text for sentence in contract.sentences))
-        return Assessment(expit((rows @ self.weights).astype(np.float64) + self.bias), rows, self.thresholds)
+        return Assessment(self.calibration.risk(self.linear.margins(rows)), rows, self.calibration.thresholds)
 
     def to_arrays(self) -> Arrays:
         return {
-            "buckets": self.vocabulary.buckets,
-            "idf": self.vocabulary.idf,
-            "weights": self.weights,
-            "bias": np.array([self.bias]),
-            "thresholds": np.array(self.thresholds),
+            **nested("vocabulary", self.vocabulary.to_arrays()),
+            **nested("linear", self.linear.to_arrays()),
+            "calibration": self.calibration.to_array(),
         }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        vocabulary = Vocabulary(arrays["buckets"], arrays["idf"])
-        return cls(vocabulary, arrays["weights"], float(arrays["bias"][0]), Thresholds(*arrays["thresholds"].tolist()))
-
-
-def _fit(rows: Any, risky: NDArray[np.bool_], c: float, seed: int) -> tuple[Scores, float]:
-    model = LogisticRegression(C=c, class_weight="balanced", solver="liblinear", random_state=seed).fit(rows, risky)
-    return model.coef_[0], float(model.intercept_[0])
+        vocabulary, linear = Vocabulary(**within("vocabulary", arrays)), Linear.from_arrays(within("linear", arrays))
+        return cls(vocabulary, linear, Calibration.from_array(arrays["calibration"]))

@@ -1,7 +1,8 @@
 """A trained model with its card, and the one file that holds both. Loading it runs no code."""
 
+import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self
 
@@ -10,13 +11,15 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from summarizers.catalog import RISK_MODELS, System
-from summarizers.corpora.overlap import fingerprint
+from summarizers.corpora.overlap import fingerprints
 from summarizers.errors import BadInput
 from summarizers.risk import shipped
+from summarizers.risk.arrays import nested, text_array, text_of, within
 from summarizers.risk.card import Card
-from summarizers.risk.protocol import RiskModel
+from summarizers.risk.case_head import CaseHead, learnable_cases
+from summarizers.risk.protocol import Arrays, Assessment, RiskModel, Training
 from summarizers.text.words import looks_english
-from summarizers.types import Example, Progress
+from summarizers.types import Contract, Progress, silent, stage
 
 FORMAT = 1
 
@@ -30,22 +33,28 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Trained:
-    """`fingerprints` let the leak guard recognise each training service under another name."""
+    """`fingerprints` let the leak guard recognise a training document. `head` serves a model that has none inside."""
 
     model: RiskModel
     card: Card
-    fingerprints: list[list[int]]
+    fingerprints: Sequence[Sequence[int]]
+    head: CaseHead | None = None
+
+    def assess(self, contract: Contract, progress: Progress = silent) -> Assessment:
+        assessment = self.model.assess(contract, progress)
+        return replace(assessment, guesses=self.head.read(contract)) if self.head else assessment
 
     def to_bytes(self) -> bytes:
-        return safetensors.numpy.save(
-            {
-                "format": np.array([FORMAT]),
-                "card": np.frombuffer(self.card.to_json().encode(), dtype=np.uint8),
-                "fingerprints": np.array([code for codes in self.fingerprints for code in codes], dtype=np.int64),
-                "fingerprint_ends": np.cumsum([len(codes) for codes in self.fingerprints]),
-                **{f"model.{name}": np.ascontiguousarray(array) for name, array in self.model.to_arrays().items()},
-            }
-        )
+        arrays = {
+            "format": np.array([FORMAT]),
+            "card": text_array(self.card.to_json()),
+            "fingerprints": np.array([code for codes in self.fingerprints for code in codes], dtype=np.int64),
+            "fingerprint_ends": np.cumsum([len(codes) for codes in self.fingerprints]),
+            **nested("model", self.model.to_arrays()),
+            **nested("head", self.head.to_arrays() if self.head else {}),
+        }
+        arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+        return safetensors.numpy.save(arrays | {"checksum": text_array(_checksum(arrays))})
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> Self:
@@ -53,42 +62,73 @@ class Trained:
             arrays = safetensors.numpy.load(data)
             if arrays["format"][0] > FORMAT:
                 raise BadInput(f"{name} was made by a newer PrivSum. Upgrade to open it.")
-            card = Card.from_json(arrays["card"].tobytes())
-            own = {key.removeprefix("model."): array for key, array in arrays.items() if key.startswith("model.")}
-            fingerprints = np.split(arrays["fingerprints"], arrays["fingerprint_ends"][:-1])
+            if text_of(arrays.pop("checksum")) != _checksum(arrays):
+                raise ValueError("a changed weight would give wrong scores in silence")
+            card = Card.from_json(text_of(arrays["card"]))
+            model = RISK_MODELS[card.method].load().from_arrays(within("model", arrays))
             return cls(
-                RISK_MODELS[card.method].load().from_arrays(own), card, [codes.tolist() for codes in fingerprints]
+                model,
+                card,
+                _fingerprints(arrays),
+                CaseHead.from_arrays(head) if (head := within("head", arrays)) else None,
             )
         except (SafetensorError, KeyError, IndexError, TypeError, ValueError):
             raise BadInput(f"{name} is damaged or is not a PrivSum model. Export or train it again.") from None
 
 
-def train(
-    system: System, examples: Sequence[Example], provenance: Provenance, *, seed: int, progress: Progress
-) -> Trained:
-    method = system.method
+def train(system: System, training: Training, provenance: Provenance, *, with_cases: bool = True) -> Trained:
+    """`with_cases` adds a case head to a model that has none, if the labels have cases."""
+    method, examples = system.method, training.examples
     if method is None:
         raise ValueError(f"{system.name} has no model to train")
-    settings = method.settings(system.options)
-    model: RiskModel = method.load().train(examples, seed=seed, progress=progress, **settings)
+    losses: list[float] = []
+
+    def record_loss(loss: float) -> None:
+        losses.append(loss)
+        training.record_loss(loss)
+
+    cases = learnable_cases(examples) if with_cases or method.has_case_head else []
+    adds_head, settings = bool(cases) and not method.has_case_head, method.settings(system.options)
+    own = replace(training, record_loss=record_loss, progress=stage(training.progress, 0, 0.6 if adds_head else 1))
+    model: RiskModel = method.load().train(own, **settings)
+    head = CaseHead.train_alone(training, stage(training.progress, 0.6, 1)) if adds_head else None
     english = [looks_english(document.text) for example in examples for document in example.contract.documents]
     card = Card(
         method=method.name,
         options=settings,
-        seed=seed,
+        seed=training.seed,
         dataset=provenance.dataset,
         snapshot=provenance.snapshot,
         services=[example.service for example in examples],
         sentences=sum(len(example.risky) for example in examples),
         risky_sentences=sum(int(example.risky.sum()) for example in examples),
-        threshold=model.thresholds.flag,
-        alpha=model.thresholds.alpha,
+        threshold=model.calibration.thresholds.flag,
+        alpha=model.calibration.thresholds.alpha,
+        held_out_average_precision=model.calibration.average_precision,
+        losses=losses,
         credit=provenance.credit,
         language="en" if sum(english) >= 0.9 * len(english) else "",
+        cases=[replace(case, description="") for case in cases],
     )
-    return Trained(model, card, [fingerprint(example.contract) for example in examples])
+    return Trained(model, card, [codes for example in examples for codes in fingerprints(example.contract)], head)
 
 
 @cache
 def default() -> Trained:
     return Trained.from_bytes(shipped.PATH.read_bytes(), shipped.PATH.name)
+
+
+def fingerprints_in(data: bytes) -> list[list[int]]:
+    """From a model's file, without loading the model or its encoder."""
+    return _fingerprints(safetensors.numpy.load(data))
+
+
+def _fingerprints(arrays: Arrays) -> list[list[int]]:
+    return [codes.tolist() for codes in np.split(arrays["fingerprints"], arrays["fingerprint_ends"][:-1])]
+
+
+def _checksum(arrays: Arrays) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(arrays):
+        digest.update(f"{name}{arrays[name].dtype}{arrays[name].shape}".encode() + arrays[name].tobytes())
+    return digest.hexdigest()

@@ -28,6 +28,11 @@ def select(contract: Contract, budget: Budget, *, assessment: Assessment, seed: 
     if sparse.issparse(vectors):
         used, columns = np.unique(vectors.indices, return_inverse=True)
         vectors = sparse.csr_matrix((vectors.data, columns, vectors.indptr), shape=(len(risky), max(1, len(used))))
+    elif vectors.shape[1] > len(risky):
+        # The same distances in as many dimensions as there are points: concatenated token vectors have 20,000 or more.
+        wide = vectors.astype(np.float32)
+        values, axes = np.linalg.eigh((wide @ wide.T).astype(np.float64))
+        vectors = axes * np.sqrt(np.maximum(values, 0))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # Equal vectors make fewer clusters.
         topics = KMeans(len(riskiest), n_init=1, random_state=seed).fit_predict(vectors)
     firsts = np.sort(np.unique(topics, return_index=True)[1])

@@ -16,6 +16,11 @@ ENGLISH = frozenset(
 )
 
 
+NEGATIONS = frozenset({"cannot", "neither", "never", "no", "nobody", "none", "nor", "not", "nothing"})
+CONTRACTED_NOT = re.compile(r"n['’]t\b", re.I)
+NEGATION = re.compile(rf"\b(?:{'|'.join(sorted(NEGATIONS))})\b(?! (?:be )?limited| only)|n['’]t\b", re.I)
+
+
 def words(text: str) -> list[str]:
     """Lower-case runs of letters and digits. On ASCII these are exactly rouge-score's tokens."""
     if text.isascii():

@@ -1,0 +1,56 @@
+"""Which services each round of an experiment trains on, and which it tests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from summarizers.corpora.folds import DEFAULT_FOLDS, LOCKED, assign_folds
+from summarizers.errors import BadInput
+from summarizers.evaluation.plan import Plan
+from summarizers.types import Example
+
+
+@dataclass(frozen=True)
+class Round:
+    """Services, by key."""
+
+    training: list[str]
+    test: list[str]
+
+
+def trainable(examples: Sequence[Example]) -> list[Example]:
+    """All but the locked test split and its relatives."""
+    return [example for example in examples if example.fold >= 0]
+
+
+def divide(plan: Plan, examples: Sequence[Example], others: Sequence[Example] | None = None) -> list[Round]:
+    """`others` is the dataset to train on, if that is not the one tested."""
+    tested = (
+        [example for example in examples if example.fold == LOCKED] if plan.split == "test" else trainable(examples)
+    )
+    if not tested:
+        lack = (
+            "no locked test split. Lock one first"
+            if plan.split == "test"
+            else "no labelled service outside its test split"
+        )
+        raise BadInput(f"The dataset has {lack}.")
+    if not plan.cross_validates:
+        return [Round(_keys(trainable(examples if others is None else others)), _keys(tested))]
+    groups = len({example.group for example in tested})
+    if any(system.needs_training for system in plan.systems) and groups < plan.folds:
+        remedy = f"Use {groups} folds, or import more services." if groups > 1 else "Import more services."
+        raise BadInput(f"The dataset has too few independent services ({groups}) for {plan.folds} folds. {remedy}")
+    folds = {example.service: example.fold for example in tested}
+    if plan.folds != DEFAULT_FOLDS or len(set(folds.values())) < min(groups, plan.folds):
+        folds = assign_folds({example.service: example.group for example in tested}, plan.folds)
+    rounds = []
+    for fold in sorted(set(folds.values())):
+        test = [example for example in tested if folds[example.service] == fold]
+        # Published folds may part two services with the same text. Then one must not train while the other is tested.
+        related = {example.group for example in test}
+        rounds.append(Round(_keys([example for example in tested if example.group not in related]), _keys(test)))
+    return rounds
+
+
+def _keys(examples: Sequence[Example]) -> list[str]:
+    return [example.service for example in examples]

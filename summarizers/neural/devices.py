@@ -1,0 +1,63 @@
+"""Where neural work runs, and what happens when a batch does not fit there."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import torch
+
+from summarizers.errors import BadInput
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def choose_device() -> torch.device:
+    """PRIVSUM_DEVICE, or else CUDA, MPS or the CPU, whichever comes first."""
+    name = os.environ.get("PRIVSUM_DEVICE") or "auto"
+    cuda = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    present = [*cuda, *["mps"] * torch.backends.mps.is_available(), "cpu"]
+    name = present[0] if name == "auto" else "cuda:0" if name == "cuda" else name
+    if name not in present:
+        raise BadInput(f"The device {name} is not on this machine. Choose from: auto, {', '.join(present)}.")
+    return torch.device(name)
+
+
+def half_precision(device: torch.device) -> torch.dtype | None:
+    """The 16-bit type that the device computes in natively. Emulating one is slower than 32 bits."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    if device.type == "mps":
+        return torch.float16
+    return torch.bfloat16 if getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() else None
+
+
+def mixed_precision(device: torch.device, *, training: bool = False) -> torch.autocast:
+    """Training takes only bfloat16, whose gradients cannot underflow."""
+    dtype = half_precision(device)
+    return torch.autocast(device.type, dtype, enabled=dtype is torch.bfloat16 or (dtype is not None and not training))
+
+
+def in_parts_that_fit(work: Callable[[Sequence[Item]], list[Result]], batch: Sequence[Item]) -> list[Result]:
+    """Do the batch, or if memory runs out, each half of it."""
+    try:
+        return work(batch)
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+    # Outside the handler, whose traceback would keep the failed batch's tensors alive.
+    make_room(len(batch))
+    middle = len(batch) // 2
+    return in_parts_that_fit(work, batch[:middle]) + in_parts_that_fit(work, batch[middle:])
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    return bool(re.search("out of memory|can't allocate memory", str(error)))
+
+
+def make_room(batch_size: int) -> None:
+    if batch_size == 1:
+        raise BadInput("Even one sentence does not fit in the device's memory. Use a smaller encoder, or --device cpu.")
+    if torch.cuda.is_available():
+        torch.cuda.empty_cache()

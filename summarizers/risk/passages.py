@@ -1,0 +1,40 @@
+"""The sentences of one contract or many, in a row, with what stands around each."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from summarizers.types import Contract
+
+Numbers = NDArray[np.intp]
+NONE = -1
+
+
+class Passages:
+    def __init__(self, contracts: Sequence[Contract]) -> None:
+        self.sentences = [sentence for contract in contracts for sentence in contract.sentences]
+        self.texts = [sentence.text for sentence in self.sentences]
+        self.numbers = np.arange(len(self.sentences))
+        self.contract = np.repeat(np.arange(len(contracts)), [len(contract.sentences) for contract in contracts])
+        self.copies = np.concatenate([np.bincount(contract.wordings)[contract.wordings] for contract in contracts])
+        sizes = [len(document.boundaries) for contract in contracts for document in contract.documents]
+        self.document = np.repeat(np.arange(len(sizes)), sizes)
+        is_heading = np.array([sentence.is_heading for sentence in self.sentences])
+        last_heading = np.maximum.accumulate(np.where(is_heading, self.numbers, NONE))
+        self.heading = self._in_the_same_document(np.append(NONE, last_heading[:-1]))
+
+    def neighbour(self, offset: int) -> Numbers:
+        return self._in_the_same_document(self.numbers + offset)
+
+    def lookup(self, others: Numbers) -> Any:
+        """The matrix that gives each sentence the row of its entry in `others`, or zeros."""
+        found = others != NONE
+        shape = (len(others), len(others))
+        return sparse.csr_matrix((np.ones(found.sum(), dtype=np.float32), (self.numbers[found], others[found])), shape)
+
+    def _in_the_same_document(self, others: Numbers) -> Numbers:
+        exists = (others >= 0) & (others < len(self.numbers))
+        return np.where(exists & (self.document[np.where(exists, others, 0)] == self.document), others, NONE)
