@@ -9,6 +9,7 @@ from privsum_platform.home import DATABASE_FILE, home, secret_key
 
 PACKAGE = Path(__file__).parent
 PRIVSUM_HOME = home()
+os.environ.setdefault("PRIVSUM_CACHE", str(PRIVSUM_HOME / "cache"))  # The library, which has no settings, reads it.
 
 SECRET_KEY = os.environ.get("PRIVSUM_SECRET_KEY") or secret_key(PRIVSUM_HOME)
 DEBUG = os.environ.get("PRIVSUM_DEBUG") == "1"

@@ -1,6 +1,7 @@
-"""Opening the site's database from a command, which creates and migrates it on first use."""
+"""Starting a command: its signals, and the site's database, which is created and migrated on first use."""
 
 import os
+import signal
 
 import django
 from django.conf import settings
@@ -26,3 +27,11 @@ def open_site() -> None:
         raise BadInput(
             f"The database cannot be opened: {cause}. Check DATABASE_URL; PostgreSQL also needs the postgres extra."
         ) from None
+
+
+def interrupt_on_every_stop_signal() -> None:
+    """Take `kill` and a closed terminal as Ctrl-C. Under nohup, a closed terminal stays ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)

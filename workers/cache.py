@@ -12,16 +12,23 @@ from summarizers.risk.trained import Trained
 from summarizers.types import Example
 
 
-def loaded(model: RiskModel) -> Trained:
-    return _load(str(model.file.name), model.name)
-
-
-@lru_cache(maxsize=4)
-def _load(path: str, name: str) -> Trained:
+def file_of(model: RiskModel) -> bytes:
+    path = str(model.file.name)
     if not default_storage.exists(path):
-        raise BadInput(f"The file of the model {name} is missing from storage ({path}). Restore it, or train it again.")
+        raise BadInput(
+            f"The file of the model {model} is missing from storage ({path}). Restore it, or train it again."
+        )
     with default_storage.open(path) as file:
-        return Trained.from_bytes(file.read(), name)
+        return file.read()
+
+
+def loaded(model: RiskModel) -> Trained:
+    return _load(model, model.sha256)
+
+
+@lru_cache(maxsize=3)
+def _load(model: RiskModel, _hash: str) -> Trained:
+    return Trained.from_bytes(file_of(model), model.name)
 
 
 def examples_of(snapshot: Snapshot) -> list[Example]:
@@ -29,7 +36,7 @@ def examples_of(snapshot: Snapshot) -> list[Example]:
     return _examples(snapshot, snapshot.hash)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _examples(snapshot: Snapshot, _hash: str) -> list[Example]:
     examples = list(map(example_of, frozen_contracts(snapshot)))
     if not examples:

@@ -21,6 +21,8 @@ HANDLERS = {
     "import": "workers.handlers.imports:handle",
     "snapshot": "workers.handlers.snapshots:handle",
     "train": "workers.handlers.training:handle",
+    "import-model": "workers.handlers.training:handle_import",
+    "lock": "workers.handlers.snapshots:handle_lock",
     "experiment": "workers.handlers.experiments:handle",
     "experiment-task": "workers.handlers.experiment_tasks:handle",
     "demo": "workers.handlers.demo:handle",

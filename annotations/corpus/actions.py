@@ -15,7 +15,7 @@ from summarizers.text.names import key_of
 from summarizers.text.sentences import SPLITTER
 from summarizers.text.sources import is_zip
 from summarizers.text.words import looks_english
-from summarizers.types import Document
+from summarizers.types import Boundary, Document
 
 PASTED = "The pasted text"
 
@@ -43,7 +43,9 @@ def text_hash(document: Document) -> str:
     return hashlib.sha256(document.text.encode()).hexdigest()
 
 
-def store_version(policy: Policy, document: Document, source: str, batch: Batch | None = None) -> PolicyVersion:
+def store_version(
+    policy: Policy, document: Document, source: str, batch: Batch | None = None, splitter: str = SPLITTER
+) -> PolicyVersion:
     """Store the text and its sentences. The caller makes it the policy's current version."""
     version = PolicyVersion.objects.create(
         policy=policy,
@@ -55,9 +57,21 @@ def store_version(policy: Policy, document: Document, source: str, batch: Batch 
         headings=document.headings,
         text=document.text,
     )
-    packed = np.array(document.boundaries, dtype=PACKED_OFFSET).tobytes()
-    Segmentation.objects.create(version=version, splitter=SPLITTER, sentences=len(document.boundaries), packed=packed)
+    store_segmentation(version, splitter, document.boundaries, primary=True)
     return version
+
+
+def store_segmentation(
+    version: PolicyVersion, splitter: str, boundaries: Sequence[Boundary], *, primary: bool
+) -> Segmentation:
+    details = {
+        "sentences": len(boundaries),
+        "packed": np.array(boundaries, dtype=PACKED_OFFSET).tobytes(),
+        "primary": primary,
+    }
+    segmentation, _ = Segmentation.objects.get_or_create(version=version, splitter=splitter, defaults=details)
+    segmentation.version = version
+    return segmentation
 
 
 @transaction.atomic

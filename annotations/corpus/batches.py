@@ -5,6 +5,7 @@ from django.db.models import F, OuterRef, Subquery
 
 from annotations.corpus.models import Batch, Collection, Policy, PolicyVersion, Service
 from annotations.jobs.leases import Lease
+from annotations.jobs.sweeping import fail_dead_commands
 from summarizers.errors import BadInput
 
 SERVICES_AT_ONCE = 10
@@ -41,5 +42,6 @@ def discard(batch: Batch) -> None:
 
 def discard_abandoned() -> None:
     """Remove what an import left behind when its process was killed."""
+    fail_dead_commands()
     for batch in Batch.objects.filter(published=False).exclude(job__lease__isnull=False, job__lease=F("lease")):
         discard(batch)

@@ -54,6 +54,10 @@ class Service(models.Model):
     name = models.CharField(max_length=200)
     url = models.TextField(blank=True)
     split_group = models.CharField(max_length=200, blank=True)
+    # Set where its source publishes folds.
+    fold = models.PositiveSmallIntegerField(null=True)
+    # Whether its labellers read all of it, so that a sentence without a label is known to be neutral.
+    read_whole = models.BooleanField(default=False)
 
     objects = ServiceQuerySet.as_manager()
 
@@ -123,12 +127,17 @@ class PolicyVersion(Immutable):
     def get_absolute_url(self) -> str:
         return reverse("inference:read-version", args=[self.pk])
 
+    def segmentation(self) -> "Segmentation":
+        return self.segmentations.filter(primary=True).latest("id")
+
 
 class Segmentation(Immutable):
     """A version's sentences by one splitter, packed as a start, an end and a lead-in for each."""
 
     version = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="segmentations")
     splitter = models.CharField(max_length=100)
+    # False for one that was made only for a publication's protocol.
+    primary = models.BooleanField(default=True)
     sentences = models.PositiveIntegerField()
     packed = models.BinaryField()
 

@@ -22,7 +22,9 @@ class Snippet(NamedTuple):
 def current_segmentations(services: Iterable[Service] | QuerySet[Service]) -> dict[int, list[Segmentation]]:
     """Each service's contract, by the service's id. The texts are loaded only when asked for."""
     found = (
-        Segmentation.objects.filter(version__policy__service__in=services, version__policy__current=F("version"))
+        Segmentation.objects.filter(
+            version__policy__service__in=services, version__policy__current=F("version"), primary=True
+        )
         .select_related("version__policy")
         .defer("version__text")
     )

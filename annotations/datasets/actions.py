@@ -1,10 +1,14 @@
 import re
 
+from django.db import transaction
+from django.db.models import F
+
 from annotations.accounts.models import User
-from annotations.datasets.models import ALIGNERS, Dataset
+from annotations.datasets.models import ALIGNERS, Dataset, Snapshot
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
 from annotations.jobs.uploads import Source
+from summarizers.corpora.folds import draw_test_split
 from summarizers.errors import BadInput, unknown
 
 NAME_LENGTH = 100
@@ -45,3 +49,29 @@ def submit_import(
 
 def submit_snapshot(dataset: Dataset, *, user: User | None = None, inline: bool = False) -> Job:
     return enqueue("snapshot", f"Snapshot {dataset}", {"dataset": dataset.pk}, user=user, inline=inline)
+
+
+def submit_lock(dataset: Dataset, share: float, *, user: User | None = None, inline: bool = False) -> Job:
+    if not 0.05 <= share <= 0.5:
+        raise BadInput(f"A test split takes a share of the services from 0.05 to 0.5, not {share:g}.")
+    return enqueue(
+        "lock", f"Lock a test split of {dataset}", {"dataset": dataset.pk, "share": share}, user=user, inline=inline
+    )
+
+
+@transaction.atomic
+def lock_test_split(snapshot: Snapshot, share: float) -> list[str]:
+    """Set aside whole groups of labelled services, for good. Returns their keys."""
+    dataset = Dataset.objects.select_for_update().get(pk=snapshot.dataset_id)
+    if dataset.locked:
+        raise BadInput(f"{dataset} has a locked test split already, and it cannot be changed.")
+    dataset.locked = draw_test_split(
+        dict(snapshot.contracts.filter(labelled__gt=0).values_list("service__key", "group")), share
+    )
+    dataset.save(update_fields=["locked"])
+    return dataset.locked
+
+
+def count_test_run(dataset: Dataset) -> int:
+    Dataset.objects.filter(pk=dataset.pk).update(test_runs=F("test_runs") + 1)
+    return Dataset.objects.get(pk=dataset.pk).test_runs

@@ -1,7 +1,7 @@
 """Bringing a corpus into a dataset: only what is new is written, one service to a transaction, hidden until the end."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from annotations.corpus import batches
@@ -12,16 +12,17 @@ from annotations.datasets.models import ALIGNERS, Dataset, Import
 from annotations.datasets.report import ImportReport
 from annotations.jobs.leases import Lease
 from annotations.labels.actions import store_alignment, store_cases
+from annotations.labels.aligning import align
 from annotations.labels.models import Point
 from annotations.labels.queries import as_imported, cases_in, placements_of
-from summarizers.corpora import tosdr
-from summarizers.corpora.alignment import Aligner, Match
+from summarizers.corpora import claudette, corpus
 from summarizers.errors import BadInput
 from summarizers.text.names import title_of
+from summarizers.text.sentences import SPLITTER
 from summarizers.text.sources import SourceFile
-from summarizers.types import RISKY, Contract, Document
+from summarizers.types import RISKY, Case, Contract, Document
 
-DETAILS = ("name", "url", "split_group")
+DETAILS = ("name", "url", "split_group", "fold", "read_whole")
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ class Importer:
     """`finish` is called in the transaction that publishes, so that the job ends with it or not at all."""
 
     def __init__(
-        self, corpus: tosdr.Corpus, request: Request, lease: Lease, read: Callable[[SourceFile], Document]
+        self, incoming: corpus.Corpus, request: Request, lease: Lease, read: Callable[[SourceFile], Document]
     ) -> None:
-        self._corpus, self._request, self._lease, self._read = corpus, request, lease, read
-        self._report = ImportReport(notes=list(corpus.notes))
+        self._corpus, self._request, self._lease, self._read = incoming, request, lease, read
+        self._report = ImportReport(notes=list(incoming.notes))
+        self._splitter = claudette.SPLITTER if incoming.presplit else SPLITTER
         self._batch: Batch | None = None
         self._described: list[Service] = []
 
@@ -54,7 +56,7 @@ class Importer:
             aligner = request.aligner or (dataset.aligner if dataset else next(iter(ALIGNERS)))
             self._import_services(dataset, aligner)
             cases = self._new_cases(dataset)
-            credit = request.credit or (dataset.credit if dataset else "")
+            credit = request.credit or (dataset.credit if dataset else "") or self._corpus.credit
             self._report.changed |= bool(cases) or not dataset or (dataset.credit, dataset.aligner) != (credit, aligner)
             with self._lease.hold():
                 if self._batch and self._report.changed:
@@ -67,7 +69,7 @@ class Importer:
     def _import_services(self, dataset: Dataset | None, aligner: str) -> None:
         stored = {service.key: service for service in dataset.collection.services.published()} if dataset else {}
         realign = bool(dataset and dataset.aligner != aligner)
-        incoming = ({key: tosdr.Service(key, "") for key in stored} if realign else {}) | self._corpus.services
+        incoming = ({key: corpus.Service(key, "") for key in stored} if realign else {}) | self._corpus.services
         for number, (key, service) in enumerate(incoming.items()):
             self._lease.progress(number / len(incoming), f"Reading {key}")
             self._import_service(service, stored.get(key), aligner, realign)
@@ -77,7 +79,7 @@ class Importer:
                 or f"{self._request.source} has no documents. They go in documents/<service>/, beside points.csv."
             )
 
-    def _import_service(self, incoming: tosdr.Service, stored: Service | None, aligner: str, realign: bool) -> None:
+    def _import_service(self, incoming: corpus.Service, stored: Service | None, aligner: str, realign: bool) -> None:
         kept = {one.version.policy.key: one for one in current_segmentations([stored])[stored.pk]} if stored else {}
         documents = self._new_documents(incoming, kept)
         if not (stored or documents or incoming.points):
@@ -94,17 +96,17 @@ class Importer:
         if not keys:
             self._report.notes.append(f"{incoming.key} has points and no documents, so none of them could be found.")
         contract = Contract(tuple(documents.get(key) or kept[key].document() for key in keys))
-        matches = _align(points, contract, keys, aligner)
+        matches = align(points, contract, keys, aligner)
         self._count([(point, match.status) for point, match in matches])
         self._report.changed = True
         if self._batch:
             with self._lease.hold():
                 service = stored or _create_service(incoming, self._batch)
-                new_ids = _store_documents(service, incoming, documents, self._batch)
+                new_ids = _store_documents(service, incoming, documents, self._batch, self._splitter)
                 version_ids = [new_ids.get(key) or kept[key].version_id for key in keys]
                 store_alignment(service, self._batch, aligner, matches, contract, version_ids)
 
-    def _new_documents(self, incoming: tosdr.Service, kept: Mapping[str, Segmentation]) -> dict[str, Document]:
+    def _new_documents(self, incoming: corpus.Service, kept: Mapping[str, Segmentation]) -> dict[str, Document]:
         documents = {}
         for key, file in incoming.documents.items():
             try:
@@ -118,9 +120,11 @@ class Importer:
             if key not in kept or kept[key].version.sha256 != text_hash(document):
                 self._report.counts["revised" if key in kept else "new_documents"] += 1
                 documents[key] = document
+                if key in kept:
+                    self._report.notes.append(f"{file.name} is now the current version of {incoming.key}/{key}.")
         return documents
 
-    def _merged_points(self, incoming: tosdr.Service, stored: list[Point]) -> list[Point]:
+    def _merged_points(self, incoming: corpus.Service, stored: list[Point]) -> list[Point]:
         """The stored points with the incoming ones laid over them. Those that are new or changed have no id yet."""
         points = {as_imported(point).identity: point for point in stored}
         self._report.counts.update(points=len(incoming.points))
@@ -130,7 +134,7 @@ class Importer:
             earlier = as_imported(points[identity]) if identity in points else None
             # A column that this import leaves out keeps its stored value.
             merged = (asdict(earlier) if earlier else {}) | {
-                name: value for name, value in asdict(point).items() if value
+                name: value for name, value in asdict(point).items() if value not in ("", None)
             }
             if earlier is None or merged != asdict(earlier):
                 self._report.counts["changed_points" if earlier else "new_points"] += 1
@@ -141,21 +145,25 @@ class Importer:
         self._report.findings.update(finding for _, finding in findings)
         self._report.risky_findings.update(finding for point, finding in findings if point.classification in RISKY)
 
-    def _describe(self, stored: Service, incoming: tosdr.Service) -> None:
+    def _describe(self, stored: Service, incoming: corpus.Service) -> None:
         stated = {
-            name: value for name in DETAILS if (value := getattr(incoming, name)) not in ("", getattr(stored, name))
+            name: value
+            for name in DETAILS
+            if (value := getattr(incoming, name)) not in ("", None, getattr(stored, name))
         }
         if stated:
             vars(stored).update(stated)
             self._described.append(stored)
             self._report.changed = True
 
-    def _new_cases(self, dataset: Dataset | None) -> list[tosdr.Case]:
+    def _new_cases(self, dataset: Dataset | None) -> list[Case]:
         stored = cases_in(dataset.collection) if dataset else {}
-        cases = self._corpus.points_only_cases | stored | self._corpus.cases
+        cases = self._corpus.points_only_cases | stored
+        for key, case in self._corpus.cases.items():  # What cases.csv leaves empty is kept from the points.
+            cases[key] = replace(cases.get(key, case), **{name: value for name, value in asdict(case).items() if value})
         return [case for key, case in cases.items() if stored.get(key) != case]
 
-    def _publish(self, batch: Batch, cases: list[tosdr.Case], aligner: str, credit: str) -> Dataset:
+    def _publish(self, batch: Batch, cases: list[Case], aligner: str, credit: str) -> Dataset:
         batches.publish(batch)
         store_cases(batch.collection, cases)
         Service.objects.bulk_update(self._described, DETAILS)
@@ -168,16 +176,7 @@ class Importer:
         return dataset
 
 
-def _align(points: list[Point], contract: Contract, keys: list[str], aligner: str) -> list[tuple[Point, Match]]:
-    if not points:
-        return []
-    find = getattr(Aligner(contract), aligner)
-    return [
-        (point, find(point.quote, keys.index(point.document) if point.document in keys else None)) for point in points
-    ]
-
-
-def _create_service(incoming: tosdr.Service, batch: Batch) -> Service:
+def _create_service(incoming: corpus.Service, batch: Batch) -> Service:
     return Service.objects.create(
         collection=batch.collection,
         batch=batch,
@@ -185,11 +184,13 @@ def _create_service(incoming: tosdr.Service, batch: Batch) -> Service:
         name=incoming.name or incoming.folder,
         url=incoming.url,
         split_group=incoming.split_group,
+        fold=incoming.fold,
+        read_whole=bool(incoming.read_whole),
     )
 
 
 def _store_documents(
-    service: Service, incoming: tosdr.Service, documents: Mapping[str, Document], batch: Batch
+    service: Service, incoming: corpus.Service, documents: Mapping[str, Document], batch: Batch, splitter: str
 ) -> dict[str, int]:
     version_ids = {}
     for key, document in documents.items():
@@ -197,5 +198,5 @@ def _store_documents(
         policy, _ = Policy.objects.get_or_create(
             service=service, key=key, defaults={"title": title_of(file.path.stem), "batch": batch}
         )
-        version_ids[key] = store_version(policy, document, str(file.path), batch).pk
+        version_ids[key] = store_version(policy, document, str(file.path), batch, splitter).pk
     return version_ids

@@ -1,9 +1,13 @@
+from functools import cached_property
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from annotations.corpus.models import Collection, Immutable, Service
 from annotations.jobs.models import Job
+from summarizers.corpora.folds import LOCKED, WITHHELD
+from summarizers.types import Case
 
 ALIGNERS = {
     "locate": "Locate each quote in the text, and fall back on word overlap",
@@ -16,6 +20,9 @@ class Dataset(models.Model):
     aligner = models.CharField(max_length=20, choices=ALIGNERS)
     # Who labelled it, and under what licence. Models trained on it carry this on their cards.
     credit = models.TextField(blank=True)
+    # The keys of the services in its test split, which are set once, and how many experiments have been tested on it.
+    locked = models.JSONField(default=list)
+    test_runs = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.collection.name
@@ -46,6 +53,9 @@ class Snapshot(Immutable):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="snapshots")
     content = models.CharField(max_length=64)
     hash = models.CharField(max_length=64)
+    # Empty, or the publication whose splitter and aligner it was made with.
+    protocol = models.CharField(max_length=40, blank=True)
+    cases = models.JSONField()
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -58,14 +68,18 @@ class Snapshot(Immutable):
     def get_absolute_url(self) -> str:
         return reverse("datasets:snapshot", args=[self.pk])
 
+    @cached_property
+    def cases_by_key(self) -> dict[str, Case]:
+        return {case["key"]: Case(**case) for case in self.cases}
+
 
 class FrozenContract(Immutable):
-    """One service in a snapshot. `judgements` holds a sentence number, a class and the risky cases for each label."""
+    """One service in a snapshot. `judgements` holds a sentence number, a class, the risky cases and the others."""
 
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="contracts")
     service = models.ForeignKey(Service, models.PROTECT)
     group = models.CharField(max_length=250)
-    fold = models.PositiveSmallIntegerField()
+    fold = models.SmallIntegerField()
     sentences = models.PositiveIntegerField()
     labelled = models.PositiveIntegerField()
     risky = models.PositiveIntegerField()
@@ -78,3 +92,11 @@ class FrozenContract(Immutable):
 
     def __str__(self) -> str:
         return self.service.name
+
+    @property
+    def fold_name(self) -> str:
+        return fold_name(self.fold)
+
+
+def fold_name(fold: int) -> str:
+    return {LOCKED: "Test", WITHHELD: "Withheld"}.get(fold, str(fold + 1))

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet, Sum
 
-from annotations.datasets.models import Dataset, Snapshot
+from annotations.datasets.models import Dataset, Snapshot, fold_name
 from annotations.labels.models import Finding
 from annotations.labels.queries import placements_in
 from summarizers.errors import unknown
@@ -43,10 +43,9 @@ def snapshots_of(dataset: Dataset) -> QuerySet[Snapshot]:
     return dataset.snapshots.annotate(services=Count("contracts"), **sizes).order_by("-id")
 
 
-def fold_sizes(snapshot: Snapshot) -> QuerySet[Any, Any]:
+def fold_sizes(snapshot: Snapshot) -> list[dict[str, Any]]:
     sizes = {f"total_{name}": Sum(name) for name in ("sentences", "labelled", "risky")}
-    return (
-        snapshot.contracts.values("fold")
-        .annotate(services=Count("id"), groups=Count("group", distinct=True), **sizes)
-        .order_by("fold")
+    folds = snapshot.contracts.values("fold").annotate(
+        services=Count("id"), groups=Count("group", distinct=True), **sizes
     )
+    return [{**fold, "name": fold_name(fold["fold"])} for fold in folds.order_by("fold")]

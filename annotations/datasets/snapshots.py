@@ -1,41 +1,38 @@
-"""Freezing a dataset, and reading a frozen one back."""
+"""Taking a snapshot, and reading one back."""
 
-import hashlib
-import json
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
 
 from django.db import transaction
 
-from annotations.corpus.models import Segmentation, Service
-from annotations.corpus.queries import contract_of, current_segmentations, segmentations_by_id
+from annotations.corpus.queries import contract_of, segmentations_by_id
+from annotations.datasets.freezing import Protocol, digest, freeze
 from annotations.datasets.models import Dataset, FrozenContract, Snapshot
-from annotations.labels.queries import cases_in, judgements, placements_of
-from summarizers.corpora import overlap, tosdr
-from summarizers.corpora.folds import DEFAULT_FOLDS, assign_folds
-from summarizers.types import RISKY, Example, Judgement, Progress, stage
+from summarizers.corpora import overlap
+from summarizers.corpora.folds import DEFAULT_FOLDS, LOCKED, WITHHELD, assign_folds
+from summarizers.types import Example, Judgement, Progress, stage
 
 
-def take_snapshot(dataset: Dataset, progress: Progress) -> Snapshot:
+def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | None = None) -> Snapshot:
     """A snapshot of the dataset as it is now, or the one that is already equal to it."""
     imports = None
     # The services are read outside any transaction, so start again if an import was published meanwhile.
     while imports != (imports := dataset.imports.count()):
-        contracts, content = _freeze(dataset, stage(progress, 0, 0.4))
-    previous = dataset.snapshots.first()
-    if previous and previous.content == content:
-        return previous
-    samples = {}
+        dataset.refresh_from_db(fields=["locked"])
+        frozen = freeze(dataset, protocol, stage(progress, 0, 0.4))
+    if equal := dataset.snapshots.filter(content=frozen.content).first():
+        return equal
+    contracts, samples = frozen.contracts, {}
     for number, contract in enumerate(contracts):
         progress(0.4 + 0.6 * number / len(contracts), "Finding services that share their text")
-        text = contract_of(segmentations_by_id(contract.segmentations))
-        samples[contract.service.key] = overlap.sample(overlap.phrases(text))
+        samples[contract.service.key] = overlap.sample(
+            overlap.phrases(contract_of(segmentations_by_id(contract.segmentations)))
+        )
     groups = overlap.group_services(samples, {one.service.key: one.service.split_group for one in contracts})
-    earlier = dict(previous.contracts.values_list("service__key", "fold")) if previous else {}
-    folds = assign_folds(groups, DEFAULT_FOLDS, earlier)
+    folds = _folds(contracts, groups, dataset.snapshots.first(), dataset.locked)
+    details = {"content": frozen.content, "cases": frozen.cases, "protocol": protocol.name if protocol else ""}
     with transaction.atomic():
-        snapshot, is_new = Snapshot.objects.get_or_create(
-            dataset=dataset, hash=_digest([content, groups, folds]), defaults={"content": content}
+        snapshot, is_new = dataset.snapshots.get_or_create(
+            hash=digest([frozen.content, groups, folds]), defaults=details
         )
         if is_new:
             for contract in contracts:
@@ -43,6 +40,22 @@ def take_snapshot(dataset: Dataset, progress: Progress) -> Snapshot:
                 contract.snapshot, contract.group, contract.fold = snapshot, groups[key], folds[key]
             FrozenContract.objects.bulk_create(contracts)
     return snapshot
+
+
+def _folds(
+    contracts: Sequence[FrozenContract], groups: Mapping[str, str], previous: Snapshot | None, locked: Collection[str]
+) -> dict[str, int]:
+    earlier = (
+        dict(previous.contracts.filter(fold__gte=0, labelled__gt=0).values_list("service__key", "fold"))
+        if previous
+        else {}
+    )
+    stated = {one.service.key: one.service.fold for one in contracts if one.service.fold is not None}
+    # The labelled services are dealt first, since only they make a fold large or small.
+    labelled = {one.service.key: groups[one.service.key] for one in contracts if one.labelled}
+    folds = assign_folds(groups, DEFAULT_FOLDS, assign_folds(labelled, DEFAULT_FOLDS, earlier | stated)) | stated
+    sealed = {groups[key] for key in locked}
+    return folds | {key: LOCKED if key in locked else WITHHELD for key, group in groups.items() if group in sealed}
 
 
 def frozen_contracts(snapshot: Snapshot) -> list[FrozenContract]:
@@ -54,53 +67,11 @@ def example_of(frozen: FrozenContract) -> Example:
     return Example(
         service=frozen.service.key,
         contract=contract_of(segmentations_by_id(frozen.segmentations)),
-        judgements={number: Judgement(worst, tuple(cases)) for number, worst, cases in frozen.judgements},
+        judgements={
+            at: Judgement(worst, tuple(risky), tuple(others)) for at, worst, risky, others in frozen.judgements
+        },
         plain=tuple(frozen.plain),
         group=frozen.group,
         fold=frozen.fold,
+        cases=frozen.snapshot.cases_by_key,
     )
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
-def _freeze(dataset: Dataset, progress: Progress) -> tuple[list[FrozenContract], str]:
-    """The hash takes in no id or date, so equal data gives it on any site."""
-    services = dataset.collection.services.published()
-    segmentations, cases = current_segmentations(services), cases_in(dataset.collection)
-    contracts: list[FrozenContract] = []
-    digests = {}
-    for service in sorted((service for service in services if service.pk in segmentations), key=lambda one: one.key):
-        progress(len(contracts) / len(segmentations), "Resolving labels")
-        parts = segmentations[service.pk]
-        judged = judgements(service, parts)
-        frozen = FrozenContract(
-            service=service,
-            sentences=sum(part.sentences for part in parts),
-            labelled=len(judged),
-            risky=sum(one.classification in RISKY for one in judged.values()),
-            segmentations=[part.pk for part in parts],
-            judgements=[[number, one.classification, one.risky_cases] for number, one in judged.items()],
-            plain=_plain_reference(service, parts, cases),
-        )
-        contracts.append(frozen)
-        texts = [
-            [part.version.sha256, part.version.headings, hashlib.sha256(part.packed).hexdigest()] for part in parts
-        ]
-        digests[service.key] = _digest([service.split_group, texts, frozen.judgements, frozen.plain])
-    return contracts, _digest(digests)
-
-
-def _plain_reference(service: Service, parts: Sequence[Segmentation], cases: Mapping[str, tosdr.Case]) -> list[str]:
-    """Each risky point's description, or else its title or its case's, in the order of the text and without repeats."""
-    order: dict[int | None, int] = {part.version_id: number for number, part in enumerate(parts)}
-    lines = []
-    for placement in placements_of(service).filter(point__classification__in=RISKY):
-        point = placement.point
-        line = point.description or point.title or (cases[point.case].title if point.case in cases else "")
-        lines.append((order.get(placement.version_id, len(order)), placement.start or 0, " ".join(line.split())))
-    distinct: dict[str, str] = {}
-    for _, _, line in sorted(lines):
-        distinct.setdefault(line.casefold().rstrip("."), line)
-    return [line for line in distinct.values() if line]

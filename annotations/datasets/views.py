@@ -2,6 +2,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import admins_only, user_of
 from annotations.datasets import actions, queries
@@ -12,12 +13,14 @@ from annotations.jobs.models import Job
 from annotations.labels.models import Finding
 from annotations.labels.queries import placements_in
 
+TEST_SHARE = 0.2
+
 
 @admins_only
 def datasets(request: HttpRequest) -> HttpResponse:
     published = Q(collection__services__batch__published=True)
     listed = queries.all_datasets().annotate(services=Count("collection__services", filter=published))
-    rows = [(dataset, queries.snapshots_of(dataset).first()) for dataset in listed]
+    rows = [(dataset, queries.snapshots_of(dataset).filter(protocol="").first()) for dataset in listed]
     return render(request, "datasets/list.html", {"rows": rows})
 
 
@@ -43,9 +46,18 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
         "points": sum(tally.points for tally in tallies),
         "risky": sum(tally.risky for tally in tallies),
         "snapshots": queries.snapshots_of(dataset),
-        "snapshot_job": Job.objects.unfinished().filter(kind="snapshot", arguments__dataset=dataset.pk).first(),
+        "snapshot_job": Job.objects.unfinished()
+        .filter(kind__in=["snapshot", "lock"], arguments__dataset=dataset.pk)
+        .first(),
     }
     return render(request, "datasets/dataset.html", context)
+
+
+@require_POST
+@admins_only
+def lock(request: HttpRequest, pk: int) -> HttpResponse:
+    job = actions.submit_lock(get_object_or_404(queries.all_datasets(), pk=pk), TEST_SHARE, user=user_of(request))
+    return redirect(f"{job.get_absolute_url()}?follow")
 
 
 @admins_only

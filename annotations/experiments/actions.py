@@ -4,9 +4,11 @@ from django.db import transaction
 
 from annotations.accounts.models import User
 from annotations.datasets.models import Dataset
+from annotations.datasets.queries import dataset_named
 from annotations.experiments.models import Experiment, ReportFile
 from annotations.inference.actions import model_named
 from annotations.jobs.actions import enqueue
+from summarizers.errors import BadInput
 from summarizers.evaluation.plan import Plan
 
 
@@ -14,6 +16,8 @@ from summarizers.evaluation.plan import Plan
 def launch(
     dataset: Dataset, plan: Plan, name: str = "", *, user: User | None = None, inline: bool = False
 ) -> Experiment:
+    if plan.train_on and dataset_named(plan.train_on) == dataset:
+        raise BadInput(f"{dataset} is the dataset being tested. Train on another, or leave that out to cross-validate.")
     others = len(plan.systems) - 1
     name = name or f"{plan.systems[0].name}{f' and {others} more' if others else ''} on {dataset}"
     return Experiment.objects.create(

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -11,12 +12,17 @@ from summarizers.evaluation.plan import CORRECTIONS, MOST_FOLDS, MOST_SEEDS, Pla
 
 
 class ExperimentForm(forms.Form):
+    """It starts from a preset's plan, and keeps the parts of that plan for which it has no field."""
+
     dataset = forms.ModelChoiceField(all_datasets(), empty_label=None)
-    systems = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple, required=False)
+    split = forms.ChoiceField(
+        label="Test on", choices=[("folds", "Its folds"), ("test", "Its locked test split")], required=False
+    )
+    train_on = forms.ModelChoiceField(all_datasets(), required=False, empty_label="The same dataset")
     more_systems = forms.CharField(
         label="Systems with options",
         required=False,
-        help_text="Separated by commas, such as tfidf-rf:c=4, upper-bound:whole=true",
+        help_text="Separated by commas, such as tfidf-rf:c=4, contextual-diverse:text=plain",
     )
     amount = forms.CharField(label="Length", max_length=20, widget=forms.TextInput({"inputmode": "decimal"}))
     unit = forms.ChoiceField(
@@ -28,34 +34,45 @@ class ExperimentForm(forms.Form):
     correction = forms.ChoiceField(choices=[(name, name.title()) for name in CORRECTIONS])
     name = forms.CharField(required=False, max_length=200, help_text="Optional.")
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._trained = trained_names()
-        systems = [catalog.parse_system(name, self._trained) for name in catalog.system_names(self._trained)]
-        # A trained model's bare name is one of its selections again, and a classifier is scored with any of them.
-        self.offered = [system for system in systems if system.summarises and system.name != system.trained]
-        self.fields["systems"].choices = [(system.name, system.name) for system in self.offered]  # type: ignore[attr-defined]
-
-    @staticmethod
-    def initial_for(plan: Plan) -> dict[str, Any]:
-        budget = plan.budgets[0]
-        return {
-            "systems": [system.name for system in plan.systems if not system.options],
-            "more_systems": ", ".join(system.name for system in plan.systems if system.options),
-            "amount": f"{budget.amount:g}",
-            "unit": budget.unit,
-            "folds": plan.folds,
-            "seeds": plan.seeds,
-            "correction": plan.correction,
+    def __init__(self, data: Any, plan: Plan, initial: dict[str, Any]) -> None:
+        self.plan, self._trained = plan, trained_names()
+        every = [catalog.parse_system(name, self._trained) for name in catalog.system_names(self._trained)]
+        self.baselines = [system for system in every if system.baseline]
+        self.models = {
+            source: [one for one in every if one.source == source and one.selection and one.name != source]
+            for source in dict.fromkeys(one.source for one in every if not one.baseline)
         }
+        offered = [system.name for systems in (self.baselines, *self.models.values()) for system in systems]
+        names = [
+            f"{one.name}-{catalog.DEFAULT_SELECTION}" if one.name == one.trained else one.name for one in plan.systems
+        ]
+        own = {
+            "systems": [name for name in names if name in offered],
+            "more_systems": ", ".join(name for name in names if name not in offered),
+            "amount": f"{plan.budgets[0].amount:g}",
+            "unit": plan.budgets[0].unit,
+        }
+        super().__init__(
+            data, initial={"folds": plan.folds, "seeds": plan.seeds, "correction": plan.correction, **own, **initial}
+        )
+        self.fields["systems"] = forms.MultipleChoiceField(choices=[(name, name) for name in offered], required=False)
+        if len(plan.budgets) > 1:
+            del self.fields["amount"], self.fields["unit"]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         if not self.errors:
             try:
-                systems = catalog.parse_systems(",".join([*data["systems"], data["more_systems"]]), self._trained)
-                budget = Budget.parse(data["amount"], data["unit"])
-                data["plan"] = Plan(tuple(systems), (budget,), data["folds"], data["seeds"], data["correction"])
+                data["plan"] = replace(
+                    self.plan,
+                    systems=tuple(
+                        catalog.parse_systems(",".join([*data["systems"], data["more_systems"]]), self._trained)
+                    ),
+                    budgets=(Budget.parse(data["amount"], data["unit"]),) if "amount" in data else self.plan.budgets,
+                    split=data["split"] or self.plan.split,
+                    train_on=str(data["train_on"] or ""),
+                    **{name: data[name] for name in ("folds", "seeds", "correction")},
+                )
             except BadInput as error:
                 raise forms.ValidationError(str(error)) from None
         return data

@@ -21,6 +21,9 @@ class Experiment(models.Model):
     # The id of each stored model that the plan names, fixed at launch.
     trained = models.JSONField(default=dict)
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True)
+    training_snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+")
+    # For each round, the keys of its `training` and `test` services.
+    rounds = models.JSONField(default=list)
     left_out = models.JSONField(default=list)
     warnings = models.JSONField(default=list)
     results_json = models.JSONField(null=True)
@@ -37,6 +40,20 @@ class Experiment(models.Model):
     @cached_property
     def plan(self) -> Plan:
         return Plan.from_json(self.plan_json, self.trained)
+
+    @cached_property
+    def folds(self) -> dict[str, int]:
+        """The round in which each service was tested, by its key."""
+        return {key: number for number, one in enumerate(self.rounds) for key in one["test"]}
+
+    @property
+    def design(self) -> str:
+        plan = self.plan
+        if plan.cross_validates:
+            return f"{len(self.rounds) or plan.folds} folds"
+        return ", ".join(
+            [f"trained on {plan.train_on}"] * bool(plan.train_on) + ["locked test split"] * (plan.split == "test")
+        )
 
     @cached_property
     def results(self) -> Results | None:

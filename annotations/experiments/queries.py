@@ -4,9 +4,8 @@ from statistics import fmean
 
 from annotations.corpus.queries import segmentations_by_id
 from annotations.datasets.models import FrozenContract
-from annotations.datasets.snapshots import example_of, frozen_contracts
+from annotations.datasets.snapshots import example_of
 from annotations.experiments.models import Experiment, Outcome
-from summarizers.corpora.folds import DEFAULT_FOLDS, assign_folds
 from summarizers.evaluation.references import quoted
 from summarizers.evaluation.results import MEASURES
 from summarizers.evaluation.tables import spell
@@ -30,20 +29,16 @@ class Column:
     scores: list[tuple[str, str]]
     runs: int
 
-
-def contracts_in_folds(experiment: Experiment) -> list[FrozenContract]:
-    """The snapshot's own folds, unless the plan asks for another number of them."""
-    contracts = frozen_contracts(experiment.snapshot) if experiment.snapshot else []
-    if experiment.plan.folds != DEFAULT_FOLDS:
-        folds = assign_folds({one.service.key: one.group for one in contracts}, experiment.plan.folds)
-        for contract in contracts:
-            contract.fold = folds[contract.service.key]
-    return contracts
+    @property
+    def written(self) -> list[str]:
+        """Its lines, if they are not just its sentences."""
+        lines = self.outcome.summary.text.splitlines()
+        return [] if lines == [quote.sentence.text for quote in self.quotes] else lines
 
 
 def service_values(confusion: list[int], values: dict[str, float]) -> dict[str, float]:
     """A summary's stored scores, with its own precision and recall where those are defined."""
-    hits, false_alarms, misses, _ = Confusion(*confusion)
+    hits, false_alarms, misses, _ = Confusion(*confusion or (0, 0, 0, 0))
     shares = {"precision": hits + false_alarms, "recall": hits + misses}
     return values | {name: hits / whole for name, whole in shares.items() if whole}
 

@@ -9,11 +9,12 @@ from typing import Any
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
+from annotations.datasets.models import FrozenContract
 from annotations.experiments.models import Experiment
-from annotations.experiments.queries import contracts_in_folds, service_values
+from annotations.experiments.queries import service_values
 from summarizers.evaluation import tables
 from summarizers.evaluation.latex import to_latex
-from summarizers.evaluation.results import MEASURES, Results
+from summarizers.evaluation.results import CURVES, MEASURES, Results
 from summarizers.metrics.classification import Confusion
 from summarizers.text.tables import write_csv
 
@@ -27,6 +28,7 @@ def report_context(experiment: Experiment, results: Results, figures: Mapping[st
         "results": results,
         "tables": [(table, figures.get(f"{table.key}.svg")) for table in tables.tables(results)],
         "families": tables.families(results),
+        "curves": figures.get(f"{CURVES}.svg"),
         "legend": tables.legend(results),
     }
 
@@ -51,7 +53,10 @@ def report_files(experiment: Experiment, results: Results, figures: Mapping[str,
 
 def _score_rows(experiment: Experiment) -> Iterator[Sequence[object]]:
     yield ["service", "name", "fold", "system", "budget", "seed", *MEASURES, *Confusion._fields]
-    contracts = {contract.pk: contract for contract in contracts_in_folds(experiment)}
+    contracts = {
+        contract.pk: contract
+        for contract in FrozenContract.objects.filter(snapshot=experiment.snapshot).select_related("service")
+    }
     found = experiment.outcomes.values_list(
         "contract", "summary__system", "summary__budget", "summary__seed", "confusion", "values"
     )
@@ -62,10 +67,10 @@ def _score_rows(experiment: Experiment) -> Iterator[Sequence[object]]:
         yield [
             contract.service.key,
             contract.service.name,
-            contract.fold,
+            experiment.folds[contract.service.key],
             system,
             budget,
             seed,
             *map(scores.get, MEASURES),
-            *confusion,
+            *(confusion or [None] * len(Confusion._fields)),
         ]

@@ -1,4 +1,5 @@
 import mimetypes
+from dataclasses import replace
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -12,6 +13,8 @@ from annotations.experiments import actions, queries
 from annotations.experiments.forms import ExperimentForm
 from annotations.experiments.models import Experiment, ReportFile
 from annotations.experiments.report import DOWNLOADS, report_context
+from annotations.inference.queries import trained_names
+from summarizers.catalog import parse_systems
 from summarizers.evaluation.presets import DEFAULT_PRESET, PRESETS
 from summarizers.evaluation.results import MEASURES
 from summarizers.evaluation.tables import spell
@@ -26,8 +29,10 @@ def experiments(request: HttpRequest) -> HttpResponse:
 @admins_only
 def launch(request: HttpRequest) -> HttpResponse:
     preset = PRESETS.get(request.GET.get("preset", ""), PRESETS[DEFAULT_PRESET])
-    initial = ExperimentForm.initial_for(preset.plan) | {"dataset": request.GET.get("dataset")}
-    form = ExperimentForm(request.POST or None, initial=initial)
+    plan = preset.plan
+    if systems := request.GET.get("systems"):
+        plan = replace(plan, systems=tuple(parse_systems(systems, trained_names())))
+    form = ExperimentForm(request.POST or None, plan, {name: request.GET.get(name) for name in ("dataset", "split")})
     if form.is_valid():
         data = form.cleaned_data
         return redirect(actions.launch(data["dataset"], data["plan"], data["name"], user=user_of(request)))

@@ -1,23 +1,27 @@
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from annotations.accounts.models import User
 from annotations.corpus.models import Segmentation
 from annotations.datasets.models import Dataset, Snapshot
-from annotations.inference.models import PACKED_RISK, RiskModel, ScoreSet
+from annotations.inference.models import RiskModel, ScoreSet
 from annotations.inference.queries import score_key, trained_names
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job, Status
+from annotations.jobs.uploads import Source
 from summarizers import catalog
 from summarizers.errors import BadInput
+from summarizers.reading import Verdicts
 from summarizers.risk import shipped
 from summarizers.risk.card import Card
-from summarizers.types import Scores
 
 MODEL_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,59}")
 
@@ -43,8 +47,8 @@ def record_model(
         raise BadInput(f"A model named {name!r} exists already. Choose another name.") from None
 
 
-def default_model() -> RiskModel:
-    """The shipped model. It is copied into storage, so that what it scored keeps its model after an upgrade."""
+def shipped_model() -> RiskModel:
+    """It is copied into storage, so that what it scored keeps its model after an upgrade."""
     stored = RiskModel.objects.filter(origin=RiskModel.Origin.SHIPPED, sha256=shipped.sha256())
     if model := stored.first():
         return model
@@ -53,9 +57,13 @@ def default_model() -> RiskModel:
     return stored.get_or_create(origin=RiskModel.Origin.SHIPPED, sha256=sha256, defaults=details)[0]
 
 
+def reader_model() -> RiskModel:
+    return RiskModel.objects.exclude(promoted=None).order_by("promoted").last() or shipped_model()
+
+
 def model_named(name: str) -> RiskModel:
     if name == catalog.DEFAULT:
-        return default_model()
+        return shipped_model()
     return RiskModel.objects.get(origin=RiskModel.Origin.TRAINED, name=name)
 
 
@@ -67,19 +75,50 @@ def check_model_name(name: str) -> None:
 
 
 def submit_training(
-    method: str, dataset: Dataset, name: str = "", *, seed: int = 0, user: User | None = None, inline: bool = False
+    method: str,
+    data: Dataset | Snapshot,
+    name: str = "",
+    *,
+    seed: int = 0,
+    own_lines: bool = False,
+    user: User | None = None,
+    inline: bool = False,
 ) -> Job:
     """`method` may carry options, as in `tfidf:c=2`. Without a name, the model gets its method's and a number."""
     system = catalog.parse_system(method)
     if not system.method or system.selection:
         raise BadInput(f"{method} is not a model that can be trained. Choose from: {', '.join(catalog.RISK_MODELS)}.")
-    taken = trained_names()
-    name = name or next(
-        free for number in range(1, len(taken) + 2) if (free := f"{system.method.name}-{number}") not in taken
-    )
+    taken = {*trained_names(), *Job.objects.unfinished().filter(kind="train").values_list("arguments__name", flat=True)}
+    name = name or next(free for number in count(1) if (free := f"{system.method.name}-{number}") not in taken)
     check_model_name(name)
-    arguments = {"method": system.name, "dataset": dataset.pk, "name": name, "seed": seed}
-    return enqueue("train", f"Train {name} on {dataset}", arguments, user=user, inline=inline)
+    dataset, snapshot = (data.dataset, data.pk) if isinstance(data, Snapshot) else (data, None)
+    arguments = {
+        "method": system.name,
+        "dataset": dataset.pk,
+        "snapshot": snapshot,
+        "name": name,
+        "seed": seed,
+        "own_lines": own_lines,
+    }
+    queue = "gpu" if system.is_neural else "cpu"
+    return enqueue("train", f"Train {name} on {dataset}", arguments, queue=queue, user=user, inline=inline)
+
+
+def submit_model_import(source: Source, name: str, *, user: User | None = None, inline: bool = False) -> Job:
+    """On the gpu queue, since the file is opened to check it and may hold a neural model."""
+    check_model_name(name)
+    return enqueue(
+        "import-model", f"Import {name}", {"source": source, "name": name}, queue="gpu", user=user, inline=inline
+    )
+
+
+@transaction.atomic
+def promote(model: RiskModel) -> None:
+    if model.origin == RiskModel.Origin.FOLD:
+        raise BadInput("A fold's model belongs to its experiment. Train one on the whole dataset, and promote that.")
+    RiskModel.objects.exclude(promoted=None).update(promoted=None)
+    if model.origin == RiskModel.Origin.TRAINED:
+        RiskModel.objects.filter(pk=model.pk).update(promoted=timezone.now())
 
 
 def submit_scoring(model: RiskModel, segmentations: Sequence[Segmentation], user: User) -> Job:
@@ -88,23 +127,20 @@ def submit_scoring(model: RiskModel, segmentations: Sequence[Segmentation], user
     earlier = Job.objects.filter(kind="score", created_by=user, arguments__key=key).exclude(status=Status.SUCCEEDED)
     arguments = {"key": key, "model": model.pk, "segmentations": [segmentation.pk for segmentation in segmentations]}
     title = f"Score {segmentations[0].version.policy.service}"
-    return earlier.first() or enqueue("score", title, arguments, queue="quick", user=user)
+    return earlier.first() or enqueue(
+        "score", title, arguments, queue="gpu" if model.card.is_neural else "quick", user=user
+    )
 
 
 def store_scores(
-    model: RiskModel,
-    segmentations: Sequence[Segmentation],
-    risk: Scores,
-    selections: Mapping[str, list[list[int]]] | None = None,
+    model: RiskModel, segmentations: Sequence[Segmentation], verdicts: Verdicts, **for_reader: Any
 ) -> ScoreSet:
+    """`for_reader` is `selections` and `drivers`, which an experiment's scores lack until the reader needs them."""
     details = {
         "service_id": segmentations[0].version.policy.service_id,
         "segmentations": [segmentation.pk for segmentation in segmentations],
-        "packed_risk": risk.astype(PACKED_RISK).tobytes(),
-        "selections": selections or {},
+        "packed": verdicts.table.tobytes(),
     }
-    scores, _ = ScoreSet.objects.get_or_create(model=model, key=score_key(segmentations), defaults=details)
-    if selections and not scores.selections:
-        scores.selections = selections
-        scores.save(update_fields=["selections"])
-    return scores
+    return ScoreSet.objects.update_or_create(
+        model=model, key=score_key(segmentations), defaults=for_reader, create_defaults=details | for_reader
+    )[0]

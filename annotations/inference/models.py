@@ -7,10 +7,8 @@ from django.utils import timezone
 
 from annotations.corpus.models import Service
 from annotations.datasets.models import Snapshot
+from summarizers.reading import PACKED_VERDICT, Verdicts
 from summarizers.risk.card import Card
-from summarizers.types import Scores
-
-PACKED_RISK = "<f8"
 
 
 class RiskModel(models.Model):
@@ -27,6 +25,8 @@ class RiskModel(models.Model):
     file = models.FileField(max_length=200)
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="risk_models")
     created = models.DateTimeField(default=timezone.now)
+    # The reader uses the model that was promoted last, or else the shipped one.
+    promoted = models.DateTimeField(null=True)
     card_json = models.TextField()
 
     class Meta:
@@ -47,9 +47,10 @@ class RiskModel(models.Model):
 
 
 class ScoreSet(models.Model):
-    """A model's risk for every sentence of a contract, or of one version read alone.
+    """A model's verdict on every sentence of a contract, or of one version read alone.
 
-    `key` is a hash of `segmentations`. For the reader, `selections` holds each selection's summary at every length.
+    `key` is a hash of `segmentations`. For the reader, `selections` holds each selection's summary at every length,
+    and `drivers` the words behind the score of each flagged sentence in those.
     """
 
     model = models.ForeignKey(RiskModel, models.CASCADE, related_name="score_sets")
@@ -57,7 +58,8 @@ class ScoreSet(models.Model):
     key = models.CharField(max_length=64)
     segmentations = models.JSONField()
     selections = models.JSONField(default=dict)
-    packed_risk = models.BinaryField()
+    drivers = models.JSONField(default=dict)
+    packed = models.BinaryField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key", "model"], name="one_score_set_per_model")]
@@ -66,8 +68,8 @@ class ScoreSet(models.Model):
         return f"{self.model} on {self.service}"
 
     @property
-    def risk(self) -> Scores:
-        return np.frombuffer(self.packed_risk, PACKED_RISK)
+    def verdicts(self) -> Verdicts:
+        return Verdicts(np.frombuffer(self.packed, PACKED_VERDICT), self.model.card.cases)
 
 
 class Summary(models.Model):

@@ -17,6 +17,11 @@ class Printed:
     sentences: Sequence[reading.Shown]
     nothing_stood_out: bool
     foreign: bool
+    merits: Sequence[reading.Shown] = ()
+
+    @property
+    def by_severity(self) -> list[reading.Shown]:
+        return reading.by_severity(self.sentences)
 
 
 def summaries_page(summaries: Sequence[Printed], system: str, budget: str) -> str:

@@ -1,22 +1,25 @@
 """Everything that the reader page shows, from what the scoring job stored."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Any, Self
 
 from django.http import QueryDict
 
-from annotations.corpus.models import Segmentation
+from annotations.corpus.models import PolicyVersion, Segmentation
 from annotations.corpus.queries import contract_of
 from annotations.inference.layout import lines_of
 from annotations.inference.models import RiskModel, ScoreSet
+from annotations.inference.printing import Printed
 from summarizers import reading
-from summarizers.catalog import DEFAULT_SELECTION
+from summarizers.reading import Shown
 
 LONGEST = 20
 USUAL_LENGTH = 6
-MODES = {"rf": "Risk", "cf": "Coverage"}
+MODES = {"risk": "Risk", "coverage": "Coverage"}
 
 
 @dataclass(frozen=True)
@@ -25,45 +28,83 @@ class View:
 
     mode: str
     length: int
+    topic: str
 
     @classmethod
     def of(cls, query: QueryDict) -> Self:
         mode, length = query.get("mode", ""), query.get("length", "")
         asked = int(length) if length.isascii() and length.isdigit() and len(length) < 6 else USUAL_LENGTH
-        return cls(mode if mode in MODES else DEFAULT_SELECTION, max(1, min(LONGEST, asked)))
+        return cls(mode if mode in MODES else "coverage", max(1, min(LONGEST, asked)), query.get("topic", ""))
 
 
-def reader_context(
-    segmentations: Sequence[Segmentation], model: RiskModel, scores: ScoreSet | None, view: View
-) -> dict[str, Any]:
-    contract = contract_of(segmentations)
-    numbers = range(len(contract.sentences))
-    shown = reading.show(contract, numbers, scores.risk if scores else None, model.card.threshold)
-    by_document = groupby(shown, key=lambda one: one.sentence.document)
-    versions = [segmentation.version for segmentation in segmentations]
-    context: dict[str, Any] = {
-        "documents": [(versions[at], list(lines_of(contract.documents[at], list(own)))) for at, own in by_document],
-        "words": sum(version.words for version in versions),
-        "sentences": len(shown),
-        "foreign": [version for version in versions if model.card.language == "en" and not version.english],
-        "model": model,
-        "view": view,
-        "wording": reading,
-    }
-    if scores:
-        selections = {mode: scores.selections[mode] for mode in MODES}
-        chosen = set(selections[view.mode][view.length - 1])
-        offered = {number for lengths in selections.values() for summary in lengths for number in summary}
-        candidates = sorted((shown[number] for number in offered), key=lambda one: (-(one.risk or 0), one.number))
-        cards = [(one, versions[one.sentence.document]) for one in candidates]
-        context |= {
-            "selections": selections,
-            "chosen": chosen,
-            "risks": [card for card in cards if not card[0].weak],
-            "weak": [card for card in cards if card[0].weak],
-            "any_weak_chosen": any(shown[number].weak for number in chosen),
-            "flagged": sum(one.is_flagged for one in shown),
+@dataclass(frozen=True)
+class Quote:
+    shown: Shown
+    version: PolicyVersion
+    drivers: Sequence[str]
+
+
+def by_topic(sentences: Sequence[Shown]) -> dict[str, list[int]]:
+    """Each topic's flagged sentences, the riskiest first and each wording once."""
+    topics: dict[str, dict[str, int]] = defaultdict(dict)
+    for one in reading.by_severity(one for one in sentences if one.is_flagged and one.topic):
+        topics[one.topic].setdefault(one.sentence.wording, one.number)
+    return {topic: list(topics[topic].values())[:LONGEST] for topic in sorted(topics)}
+
+
+class Reader:
+    """`scores` is None while the contract is still being scored."""
+
+    def __init__(
+        self, segmentations: Sequence[Segmentation], model: RiskModel, scores: ScoreSet | None, view: View
+    ) -> None:
+        self.model, self.scores, self.view = model, scores, view
+        self.versions = [segmentation.version for segmentation in segmentations]
+        self.contract = contract_of(segmentations)
+        self.shown = reading.show(
+            self.contract, range(len(self.contract.sentences)), scores.verdicts if scores else None
+        )
+        self.topics = by_topic(self.shown)
+        self.foreign = [version for version in self.versions if model.card.language == "en" and not version.english]
+        self.flagged = sum(one.is_flagged for one in self.shown)
+
+    @cached_property
+    def chosen(self) -> set[int]:
+        if self.view.topic in self.topics:
+            return set(self.topics[self.view.topic][: self.view.length])
+        return set(self.scores.selections[self.view.mode][self.view.length - 1]) if self.scores else set()
+
+    def printed(self, source: str) -> Printed:
+        summary = [self.shown[number] for number in self.chosen]
+        return Printed(source, summary, not self.flagged, bool(self.foreign), reading.merits(self.shown))
+
+    def context(self) -> dict[str, Any]:
+        by_document = groupby(self.shown, key=lambda one: one.sentence.document)
+        context = {
+            **{name: getattr(self, name) for name in ("model", "view", "foreign", "flagged", "chosen", "topics")},
+            "documents": [
+                (self.versions[at], list(lines_of(self.contract.documents[at], list(own)))) for at, own in by_document
+            ],
+            "words": sum(version.words for version in self.versions),
+            "sentences": len(self.shown),
+            "wording": reading,
+        }
+        return context | self._summary(self.scores.selections, self.scores.drivers) if self.scores else context
+
+    def _summary(self, selections: Mapping[str, list[list[int]]], drivers: Mapping[str, list[str]]) -> dict[str, Any]:
+        """Every sentence that the controls can reach is on the page, and they only show and hide."""
+
+        def quote(one: Shown) -> Quote:
+            return Quote(one, self.versions[one.sentence.document], drivers.get(str(one.number), []))
+
+        summaries = [*(summary for mode in MODES for summary in selections[mode]), *self.topics.values()]
+        offered = reading.by_severity(self.shown[number] for number in {number for one in summaries for number in one})
+        return {
+            "choices": {"modes": selections, "topics": self.topics},
+            "risks": [quote(one) for one in offered if not one.weak],
+            "weak": [quote(one) for one in offered if one.weak],
+            "any_weak_chosen": any(self.shown[number].weak for number in self.chosen),
+            "merits": list(map(quote, reading.merits(self.shown))),
             "modes": MODES,
             "longest": LONGEST,
         }
-    return context

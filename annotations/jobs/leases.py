@@ -38,6 +38,7 @@ class Lease:
         self.job = job
         self.token = job.lease
         self._reported = 0.0
+        self._losses: list[float] = []
 
     @classmethod
     def claim(cls, job_id: int) -> Self | None:
@@ -68,6 +69,10 @@ class Lease:
         if time.monotonic() - self._reported >= PROGRESS_INTERVAL:
             self.renew(progress=share, step=step[:300])
             self._reported = time.monotonic()
+
+    def record_loss(self, loss: float) -> None:
+        self._losses.append(loss)
+        self.renew(losses=self._losses)
 
     def log(self, text: str) -> None:
         with self.hold():

@@ -46,6 +46,7 @@ class Job(models.Model):
     progress = models.FloatField(default=0)
     step = models.CharField(max_length=300, blank=True)
     error = models.TextField(blank=True)
+    losses = models.JSONField(default=list)
     # May hold `url`, `links`, `notes` and `problems`, which the job's page shows.
     result = models.JSONField(default=dict)
 

@@ -26,10 +26,10 @@ def unserved_queues(job: Job | None = None) -> list[str]:
 
 def standing(job: Job) -> Standing:
     """How far a job is. A parent is as far as its children."""
-    parts = list(job.children.order_by("id").values_list("status", "progress", "title"))
+    parts = list(job.children.order_by("id").values_list("status", "progress", "title", "step"))
     if not parts or job.status == Status.SUCCEEDED:
         return Standing(job.progress, job.step or ("Waiting for a worker" if job.status == Status.QUEUED else ""))
-    done = sum(status == Status.SUCCEEDED for status, _, _ in parts)
-    running = next((f". Now: {title}" for status, _, title in parts if status == Status.RUNNING), "")
-    share = (sum(progress for _, progress, _ in parts) + job.progress) / (len(parts) + 1)
+    done = sum(status == Status.SUCCEEDED for status, *_ in parts)
+    running = next((f". Now: {title}. {step}" for status, _, title, step in parts if status == Status.RUNNING), "")
+    share = (sum(progress for _, progress, *_ in parts) + job.progress) / (len(parts) + 1)
     return Standing(share, job.step or f"{done} of {len(parts)} parts done{running}")

@@ -22,13 +22,18 @@ def sweep(idle_queues: Collection[str]) -> None:
         LogLine.objects.create(job_id=pk, text="Its worker went silent, so it is queued again.")
     for job in expired.filter(attempts__gte=MOST_ATTEMPTS):
         _give_up(job, f"Its worker died {MOST_ATTEMPTS} times while running it, perhaps for lack of memory.")
-    commands = Job.objects.unfinished().filter(inline=True, parent=None, created__lt=now - LEASE)
-    for job in commands.exclude(lease_expires__gte=now):
-        _give_up(job, "The command that was running it has stopped. Retry it here, or run the command again.")
+    fail_dead_commands()
     wake_parents(Job.objects.filter(inline=False))
     requeue(
         Job.objects.filter(status=Status.QUEUED, inline=False, queue__in=idle_queues, announced__lt=now - UNANSWERED)
     )
+
+
+def fail_dead_commands() -> None:
+    now = timezone.now()
+    commands = Job.objects.unfinished().filter(inline=True, parent=None, created__lt=now - LEASE)
+    for job in commands.exclude(lease_expires__gte=now):
+        _give_up(job, "The command that was running it has stopped. Retry it here, or run the command again.")
 
 
 @transaction.atomic

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 from annotations.corpus.models import Batch, Collection, Service
 from annotations.labels.models import Alignment, Case, Label, Origin, Placement, Point
-from summarizers.corpora import tosdr
+from summarizers import types
 from summarizers.corpora.alignment import Match
 from summarizers.types import Contract
 
@@ -48,7 +48,7 @@ def store_alignment(
     Label.objects.bulk_create(labels)
 
 
-def store_cases(collection: Collection, cases: Iterable[tosdr.Case]) -> None:
+def store_cases(collection: Collection, cases: Iterable[types.Case]) -> None:
     Case.objects.bulk_create(
         [Case(collection=collection, **asdict(case)) for case in cases],
         update_conflicts=True,

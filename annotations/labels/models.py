@@ -53,6 +53,7 @@ class Point(Immutable):
     description = models.TextField(blank=True)
     source = models.CharField(max_length=200, blank=True)
     tosdr_id = models.CharField(max_length=200, blank=True)
+    sentence = models.PositiveIntegerField(null=True)
 
     def __str__(self) -> str:
         return self.quote

@@ -1,14 +1,14 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 
 from django.db.models import QuerySet
 
 from annotations.corpus.models import Collection, Segmentation, Service
 from annotations.labels.models import Alignment, Label, Placement, Point
-from summarizers.corpora import tosdr
-from summarizers.types import CLASSES, RISKY, Judgement
+from summarizers.corpora import corpus
+from summarizers.types import CLASSES, RISKY, Case, Judgement
 
 
 def placements_in(collection: Collection) -> QuerySet[Placement]:
@@ -19,13 +19,13 @@ def placements_of(service: Service) -> QuerySet[Placement]:
     return Placement.objects.filter(alignment__in=service.alignments.current()).select_related("point").order_by("id")
 
 
-def cases_in(collection: Collection) -> dict[str, tosdr.Case]:
-    rows = collection.cases.values(*(field.name for field in fields(tosdr.Case)))
-    return {row["key"]: tosdr.Case(**row) for row in rows}
+def cases_in(collection: Collection) -> dict[str, Case]:
+    rows = collection.cases.values(*(field.name for field in fields(Case)))
+    return {row["key"]: Case(**row) for row in rows}
 
 
-def as_imported(point: Point) -> tosdr.Point:
-    return tosdr.Point(**{field.name: getattr(point, field.name) for field in fields(tosdr.Point)})
+def as_imported(point: Point) -> corpus.Point:
+    return corpus.Point(**{field.name: getattr(point, field.name) for field in fields(corpus.Point)})
 
 
 def judgements(service: Service, contract: Sequence[Segmentation]) -> dict[int, Judgement]:
@@ -41,10 +41,15 @@ def judgements(service: Service, contract: Sequence[Segmentation]) -> dict[int, 
             for number in range(bisect_right(ends, label.start), bisect_left(starts, label.end)):
                 by_sentence[first + number].append(label)
         first += segmentation.sentences
-    return {
-        number: Judgement(
-            max((label.classification for label in found), key=CLASSES.index),
-            tuple(sorted({label.case for label in found if label.case and label.classification in RISKY})),
+    return resolve(by_sentence)
+
+
+def resolve(by_sentence: Mapping[int, Sequence[Label | Point]]) -> dict[int, Judgement]:
+    def judgement(found: Sequence[Label | Point]) -> Judgement:
+        risky = {one.case for one in found if one.case and one.classification in RISKY}
+        others = {one.case for one in found if one.case} - risky
+        return Judgement(
+            max((one.classification for one in found), key=CLASSES.index), tuple(sorted(risky)), tuple(sorted(others))
         )
-        for number, found in sorted(by_sentence.items())
-    }
+
+    return {number: judgement(found) for number, found in sorted(by_sentence.items())}

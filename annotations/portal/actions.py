@@ -37,15 +37,15 @@ def remove_demo() -> None:
     dataset = demo_dataset()
     if dataset is None:
         return
-    experiments = Experiment.objects.filter(dataset=dataset)
+    experiments = Experiment.objects.filter(Q(dataset=dataset) | Q(training_snapshot__dataset=dataset))
     jobs = (
         Q(pk__in=list(experiments.values_list("job", flat=True)))
         | Q(kind="demo")
-        | Q(kind="snapshot", arguments__dataset=dataset.pk)
+        | Q(kind__in=["snapshot", "lock"], arguments__dataset=dataset.pk)
     )
+    Summary.objects.filter(outcome__experiment__in=experiments).delete()
     experiments.delete()
     Job.objects.filter(jobs).delete()
-    Summary.objects.filter(service__collection=dataset.collection).delete()
     models = RiskModel.objects.filter(snapshot__dataset=dataset)
     files = set(models.values_list("file", flat=True))
     models.filter(origin=RiskModel.Origin.FOLD).delete()

@@ -15,6 +15,7 @@ COMMANDS = {
     "summarize": "read:summarize",
     "classify": "read:classify",
     "import": "imports:import_",
+    "lock": "lock:lock",
     "train": "train:train",
     "evaluate": "evaluate:evaluate",
     "score": "score:score",

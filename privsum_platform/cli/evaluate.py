@@ -10,15 +10,15 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from privsum_platform.cli.options import budget_of, budget_options
+from privsum_platform.cli.options import budget_of, budget_options, device_option
 from privsum_platform.cli.output import prepare_folder, replace_file
 from privsum_platform.startup import open_site
 from summarizers.catalog import parse_systems
 from summarizers.errors import unknown
 from summarizers.evaluation import tables
-from summarizers.evaluation.plan import CORRECTIONS
+from summarizers.evaluation.plan import CORRECTIONS, SPLITS
 from summarizers.evaluation.presets import DEFAULT_PRESET, PRESETS
-from summarizers.evaluation.results import Results
+from summarizers.evaluation.results import CURVES, Results
 
 
 @click.command()
@@ -34,6 +34,11 @@ from summarizers.evaluation.results import Results
 @click.option("--folds", type=int, help="[default: 5]")
 @click.option("--seeds", type=int, help="Runs of each system that draws random numbers.  [default: 1]")
 @click.option("--correction", type=click.Choice(CORRECTIONS), help="[default: holm]")
+@click.option("--train-on", metavar="NAME", help="Train on this other dataset, in place of cross-validation.")
+@click.option(
+    "--split", type=click.Choice(SPLITS), help="With test, use the dataset's locked test split.  [default: folds]"
+)
+@device_option
 @click.option("--out", required=True, metavar="DIR", type=click.Path(path_type=Path))
 def evaluate(
     dataset: str,
@@ -78,9 +83,9 @@ def _remove_earlier_figures(out: Path) -> None:
         earlier = Results.from_json(json.loads((out / "results.json").read_bytes()))
     except (OSError, ValueError, KeyError, TypeError):
         return
-    for table in tables.tables(earlier):
+    for key in [CURVES, *(table.key for table in tables.tables(earlier))]:
         for suffix in ("svg", "pdf"):
-            (out / Path(f"{table.key}.{suffix}").name).unlink(missing_ok=True)
+            (out / Path(f"{key}.{suffix}").name).unlink(missing_ok=True)
 
 
 def _print(results: Results) -> None:
@@ -91,11 +96,20 @@ def _print(results: Results) -> None:
     for table in tables.tables(results):
         grid = Table("System", *table.columns, box=box.SIMPLE_HEAD)
         for line in table.lines:
-            grid.add_row(
-                line.system,
-                *(f"{cell.value}{cell.mark} {f'({cell.interval})' * bool(cell.interval)}" for cell in line.cells),
-            )
+            grid.add_row(line.system, *map(_spelt, line.cells))
         console.print(f"\n{table.title}. {table.note}", grid, sep="\n")
     console.print(tables.legend(results), soft_wrap=True)
+    if published := results.published:
+        grid = Table(*published.columns, box=box.SIMPLE_HEAD)
+        for row in published.rows:
+            grid.add_row(*row)
+        console.print(f"\n{published.title}. {published.note}", grid, sep="\n")
+        console.print(
+            "Departures:", *(f"- {departure}" for departure in published.departures), sep="\n", soft_wrap=True
+        )
     for warning in results.warnings:
         click.echo(f"Warning: {warning}", err=True)
+
+
+def _spelt(cell: tables.Cell | None) -> str:
+    return "–" if cell is None else f"{cell.value}{cell.mark} ({cell.interval})" if cell.interval else cell.value

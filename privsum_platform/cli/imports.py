@@ -12,31 +12,37 @@ from summarizers.errors import BadInput
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--name", metavar="DATASET", help="The dataset to make or add to.  [default: PATH's name]")
 @click.option(
-    "--as", "layout", type=click.Choice(["tosdr", "documents"]), help="The layout, if it is recognised wrongly."
+    "--as",
+    "layout",
+    type=click.Choice(["tosdr", "claudette", "documents"]),
+    help="The layout, if it is recognised wrongly.",
 )
 @click.option("--aligner", type=click.Choice(["locate", "jaccard"]), help="How quotes are matched to sentences.")
 @click.option("--credit", default="", help="Who labelled it, and its licence.")
 @click.option("--dry-run", is_flag=True, help="Report, and store nothing.")
 def import_(path: Path, name: str | None, layout: str | None, aligner: str | None, credit: str, dry_run: bool) -> None:
-    """Import documents, or ToS;DR's folder layout, into a dataset."""
+    """Import documents, ToS;DR's folder layout or CLAUDETTE into a dataset, or import a model file."""
     if not path.exists():
         raise BadInput(f"{path} does not exist. Check the path.")
     open_site()
     from annotations.datasets.actions import submit_import
-    from annotations.jobs.models import Job
+    from annotations.inference.actions import submit_model_import
     from annotations.jobs.uploads import Source
-    from privsum_platform.cli.jobs import run_with_progress
+    from privsum_platform.cli.jobs import run_with_progress, run_with_snapshot
 
     path = path.resolve()
     name = name or (path.name if path.is_dir() else path.stem)
     source: Source = {"name": path.name, "path": str(path)}
+    if path.suffix == ".safetensors":
+        if dry_run:
+            raise BadInput("A model file has no dry run. Leave out --dry-run.")
+        run_with_progress(submit_model_import(source, name, inline=True))
+        click.echo(f"Imported the model {name}.")
+        return
     job = submit_import(
         source, name, layout=layout or "", aligner=aligner or "", credit=credit, dry_run=dry_run, inline=True
     )
-    result = run_with_progress(job).result
-    click.echo("\n".join([f"Dataset: {job.arguments['name']}", *result["notes"]]))
-    if result["snapshot_job"]:
-        click.echo("\n".join(run_with_progress(Job.objects.get(pk=result["snapshot_job"])).result["notes"]))
+    result = run_with_snapshot(job).result
     for problem in result["problems"]:
         click.echo(f"Error: {problem}", err=True)
     if result["problems"]:

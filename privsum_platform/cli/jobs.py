@@ -1,8 +1,8 @@
 """Running a job in the command's own process, with a progress bar on standard error."""
 
-import signal
 import threading
 
+import click
 from django.db import DatabaseError, connection
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -10,10 +10,11 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from annotations.jobs.actions import cancel
 from annotations.jobs.models import Job, Status
 from annotations.jobs.queries import standing
+from privsum_platform.startup import interrupt_on_every_stop_signal
 from summarizers.errors import BadInput
 from workers.runner import run_here
 
-LOGGED_EVERY_SECONDS = 15
+LOGGED_EVERY_SECONDS = 30
 
 
 def run_with_progress(job: Job) -> Job:
@@ -21,14 +22,13 @@ def run_with_progress(job: Job) -> Job:
     done = threading.Event()
     watcher = threading.Thread(target=_show_progress, args=(job.pk, done), daemon=True)
     watcher.start()
-    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    interrupt_on_every_stop_signal()
     try:
         run_here(job)
     except KeyboardInterrupt:
         cancel(job)
         raise
     finally:
-        signal.signal(signal.SIGTERM, usual)
         done.set()
         watcher.join()
     if job.status != Status.SUCCEEDED:
@@ -50,3 +50,11 @@ def _show_progress(job_id: int, done: threading.Event) -> None:
             if not console.is_terminal:
                 console.print(f"{share:4.0%} {step}", soft_wrap=True)
     connection.close()
+
+
+def run_with_snapshot(job: Job) -> Job:
+    """Run a job that changes a dataset and the snapshot that follows it, and print what each has to say."""
+    click.echo("\n".join(run_with_progress(job).result["notes"]))
+    if follower := job.result["snapshot_job"]:
+        click.echo("\n".join(run_with_progress(Job.objects.get(pk=follower)).result["notes"]))
+    return job

@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+import os
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -23,3 +25,14 @@ def budget_of(sentences: str | None, words: str | None, ratio: str | None) -> Bu
     if len(budgets) > 1:
         raise BadInput("Give only one of --sentences, --words and --ratio.")
     return budgets[0] if budgets else None
+
+
+def device_option(command: Command) -> Command:
+    def choose(context: click.Context, option: click.Parameter, device: str | None) -> None:
+        if device is not None:
+            if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
+                raise BadInput(f"Unknown device {device!r}. Use auto, cpu, mps or cuda:N.")
+            os.environ["PRIVSUM_DEVICE"] = device
+
+    description = "Where neural models run: auto, cpu, mps or cuda:N.  [default: auto]"
+    return click.option("--device", callback=choose, expose_value=False, help=description)(command)

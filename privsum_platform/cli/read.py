@@ -76,6 +76,8 @@ def summarize(
             pages.append(printed)
         else:
             _print(printed, system, output, f"{system.name}, {budget}")
+    if output == "text" and model:
+        click.echo(reading.DISCLAIMER, err=True)
     if pages:
         click.echo(summaries_page(pages, system.name, str(budget)))
     batch.exit()
@@ -104,13 +106,10 @@ def _system(name: str) -> tuple[System, "Trained | None"]:
         if not may_have_database():
             raise
         return _stored_system(name)
-    if system.method or system.is_ceiling:
-        train = (
-            f"Train one first: privsum train {system.method.name} --dataset NAME."
-            if system.method
-            else "Use it in privsum evaluate."
-        )
-        raise BadInput(f"{system.name} needs labelled policies. {train}")
+    if system.method:
+        raise BadInput(f"{name} must be trained first: privsum train {system.method.name} --dataset NAME.")
+    if system.needs_training or system.is_ceiling:
+        raise BadInput(f"{name} needs labelled policies. Use it in privsum evaluate.")
     from summarizers.risk.trained import default
 
     return system, default() if system.trained else None
@@ -130,16 +129,18 @@ def _stored_system(name: str) -> tuple[System, "Trained"]:
 
 def _read(source: str, document: Document, system: System, model: "Trained | None", budget: Budget | None) -> Printed:
     contract = Contract((document,))
-    assessment = model.model.assess(contract) if model else None
+    assessment = model.assess(contract) if model else None
     numbers = select(system, Example("", contract), budget, assessment) if budget else range(len(contract.sentences))
     if not (model and assessment):
         return Printed(source, reading.show(contract, numbers), nothing_stood_out=False, foreign=False)
     foreign = model.card.language == "en" and not looks_english(document.text)
     if foreign:
         click.echo(f"Warning: {source} {reading.NOT_ENGLISH}", err=True)
-    everything = reading.show(contract, range(len(contract.sentences)), assessment.risk, assessment.thresholds.flag)
+    everything = reading.show(contract, range(len(contract.sentences)), reading.Verdicts.of(assessment))
     calm = not any(one.is_flagged for one in everything)
-    return Printed(source, [everything[number] for number in numbers], calm, foreign)
+    return Printed(
+        source, [everything[number] for number in numbers], calm, foreign, reading.merits(everything) if budget else ()
+    )
 
 
 def _print(printed: Printed, system: System, output: str, heading: str) -> None:
@@ -153,10 +154,16 @@ def _print(printed: Printed, system: System, output: str, heading: str) -> None:
     if printed.nothing_stood_out:
         click.echo(reading.NOTHING_STOOD_OUT)
     for one in printed.sentences:
-        label = "-" if one.risk is None else f"{'weak' if one.weak else 'RISK'} {one.percent:>3}% "
-        text = " ".join(filter(None, [one.sentence.lead_in, one.sentence.text]))
-        if sys.stdout.isatty():
-            width = min(110, shutil.get_terminal_size().columns) - len(label) - 1
-            text = ("\n" + " " * (len(label) + 1)).join(textwrap.wrap(text, max(20, width)))
-        click.echo(f"{click.style(label, fg=None if one.weak or one.risk is None else 'red', dim=one.weak)} {text}")
+        _print_sentence(one)
     click.echo()
+
+
+def _print_sentence(one: reading.Shown) -> None:
+    label = (
+        "-" if one.risk is None else f"{one.severity.upper() if one.is_flagged else one.severity:<7} {one.percent:>2}% "
+    )
+    lines = [" ".join(filter(None, [one.sentence.lead_in, one.sentence.text]))]
+    if sys.stdout.isatty():
+        lines = textwrap.wrap(lines[0], max(20, min(110, shutil.get_terminal_size().columns) - len(label) - 1))
+    body = ("\n" + " " * (len(label) + 1)).join([click.style(one.line, bold=True)] * bool(one.line) + lines)
+    click.echo(f"{click.style(label, fg='red' if one.is_flagged else None, dim=one.weak)} {body}")

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import click
 
-from privsum_platform.startup import open_site
+from privsum_platform.startup import interrupt_on_every_stop_signal, open_site
 from summarizers.errors import BadInput
 
 # A pasted policy has a worker to itself, so it never waits for a training run.
@@ -48,9 +48,7 @@ def serve(host: str, port: int, no_demo: bool, no_workers: bool) -> None:
     prepare_embedded()
     if not no_demo:
         offer_demo()
-    for stop in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, stop):
-            signal.signal(getattr(signal, stop), signal.default_int_handler)
+    interrupt_on_every_stop_signal()
     crew = Crew(() if no_workers else WORKER_QUEUES)
     try:
         click.echo(f"PrivSum is at {address}/ and keeps its data in {settings.PRIVSUM_HOME}. Ctrl-C stops it.")

@@ -2,12 +2,14 @@
 
 import click
 
+from privsum_platform.cli.options import device_option
 from privsum_platform.startup import open_site
 from summarizers.errors import unknown
 
 
 @click.command()
 @click.option("--queues", default="quick,cpu,gpu", show_default=True)
+@device_option
 @click.option("--parent", type=int, hidden=True)
 def worker(queues: str, parent: int | None) -> None:
     """Run jobs for a site that has the same settings."""

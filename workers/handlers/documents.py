@@ -8,10 +8,11 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from annotations.corpus.actions import PASTED, Added, add_document
-from annotations.inference.actions import default_model
+from annotations.inference.actions import reader_model, shipped_model
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
 from summarizers.corpora import tosdr
+from summarizers.corpora.corpus import read_loose_documents
 from summarizers.errors import BadInput
 from summarizers.text import fetching
 from summarizers.text.names import NAME_LENGTH, title_of
@@ -48,9 +49,10 @@ def handle(lease: Lease) -> None:
                 problems.append(str(problem))
     if not added:
         raise BadInput("\n".join(problems or notes))
-    if len(added) == 1:
+    # A neural model belongs on the gpu queue, where the reader will send it.
+    if len(added) == 1 and not (model := reader_model()).card.is_neural:
         lease.progress(0.5, "Scoring its sentences")
-        score_for_reader(lease, default_model(), [added[0].version.segmentations.latest("id")])
+        score_for_reader(lease, model, [added[0].version.segmentation()])
     links = [
         {
             "text": f"{version.policy.service}: {version.policy}",
@@ -66,7 +68,7 @@ def handle(lease: Lease) -> None:
 
 def warm_up() -> None:
     """Load everything now, so that the first pasted policy is as quick as the second."""
-    loaded(default_model()).model.assess(Contract((sandbox.read(b"Warm up. Then wait.", "warm-up.txt"),)))
+    loaded(shipped_model()).assess(Contract((sandbox.read(b"Warm up. Then wait.", "warm-up.txt"),)))
 
 
 def _incoming(
@@ -79,14 +81,19 @@ def _incoming(
                 raise BadInput(
                     f"{source['name']} holds a points.csv. Import it on the Datasets page, which keeps its labels."
                 )
-            corpus = tosdr.read_loose_documents(files)
+            corpus = read_loose_documents(files)
         except BadInput as problem:
             problems.append(str(problem))
             continue
         notes += corpus.notes
         for file in (file for service in corpus.services.values() for file in service.documents.values()):
             title = "" if file.name == PASTED else title_of(file.path.stem)
-            yield Incoming(file.name, partial(sandbox.read_file, file), title, title_of(file.path.parent.name))
+            yield Incoming(
+                file.name,
+                partial(sandbox.read_file, file),
+                title,
+                title_of(file.path.parts[0]) if len(file.path.parts) > 1 else "",
+            )
     if url:
         address = fetching.parse_address(url)
         path = unquote(address.path or "").strip("/")

@@ -1,15 +1,20 @@
 """Importing a folder, a zip or a document into a dataset."""
 
+from collections.abc import Sequence
+
 from annotations.datasets.actions import submit_snapshot
 from annotations.datasets.importing import Importer, Request
 from annotations.datasets.models import Dataset
 from annotations.datasets.report import ImportReport
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
-from summarizers.corpora import tosdr
+from summarizers.corpora import claudette, tosdr
+from summarizers.corpora.corpus import read_loose_documents
 from summarizers.errors import BadInput
-from summarizers.text.sources import open_source
+from summarizers.text.sources import SourceFile, open_source
 from workers.sandbox import sandbox
+
+READERS = {"tosdr": tosdr.read_folder, "claudette": claudette.read_claudette, "documents": read_loose_documents}
 
 
 def handle(lease: Lease) -> None:
@@ -23,7 +28,12 @@ def handle(lease: Lease) -> None:
         stored = dataset if report.changed and not request.dry_run else None
         lease.succeed(
             url=stored.get_absolute_url() if stored else "",
-            notes=[*report.lines(), *report.notes, *["This was a dry run: nothing was stored."] * request.dry_run],
+            notes=[
+                f"Dataset: {request.name}",
+                *report.lines(),
+                *report.notes,
+                *["This was a dry run: nothing was stored."] * request.dry_run,
+            ],
             problems=report.problems,
             links=[{"text": f"Open {dataset}", "url": dataset.get_absolute_url()}] if dataset else [],
             snapshot_job=submit_snapshot(stored, user=job.created_by, inline=job.inline).pk if stored else None,
@@ -31,9 +41,13 @@ def handle(lease: Lease) -> None:
 
     lease.progress(0, "Reading the tables")
     with uploads.on_disk(source) as path, open_source(path, "" if path.is_dir() else source["name"]) as files:
-        layout = arguments["layout"] or ("tosdr" if tosdr.has_points(files) else "documents")
+        layout = arguments["layout"] or _layout_of(files)
         if layout == "tosdr" and len(files) == 1 and not Dataset.objects.filter(collection__name=request.name).exists():
             raise BadInput(f"{source['name']} came without its documents. Import the folder that holds both.")
-        corpus = tosdr.read_folder(files) if layout == "tosdr" else tosdr.read_loose_documents(files)
-        Importer(corpus, request, lease, sandbox.read_file).run(finish)
+        corpus = READERS[layout](files)
+        Importer(corpus, request, lease, claudette.read_lines if corpus.presplit else sandbox.read_file).run(finish)
     uploads.discard(source)
+
+
+def _layout_of(files: Sequence[SourceFile]) -> str:
+    return "tosdr" if tosdr.has_points(files) else "claudette" if claudette.is_claudette(files) else "documents"

@@ -7,18 +7,20 @@ from annotations.corpus.queries import contract_of, segmentations_by_id
 from annotations.inference.actions import store_scores
 from annotations.inference.models import RiskModel
 from annotations.inference.queries import reader_scores
-from annotations.inference.reader import LONGEST, MODES
+from annotations.inference.reader import LONGEST, by_topic
 from annotations.jobs.leases import Lease
 from summarizers.budget import Budget
 from summarizers.catalog import DEFAULT, parse_system
+from summarizers.reading import Verdicts, show
+from summarizers.risk.drivers import drivers
 from summarizers.summarize import summarize
-from summarizers.types import Example
+from summarizers.types import Example, stage
 from workers.cache import loaded
 
 
 def handle(lease: Lease) -> None:
     arguments = lease.job.arguments
-    lease.progress(0.2, "Scoring its sentences")
+    lease.progress(0, "Loading the model")
     score_for_reader(
         lease, RiskModel.objects.get(pk=arguments["model"]), segmentations_by_id(arguments["segmentations"])
     )
@@ -28,12 +30,24 @@ def handle(lease: Lease) -> None:
 def score_for_reader(lease: Lease, model: RiskModel, segmentations: Sequence[Segmentation]) -> None:
     if reader_scores(model, segmentations):
         return
-    example = Example("", contract_of(segmentations))
-    assessment = loaded(model).model.assess(example.contract)
-    budgets = [Budget(length, "sentences") for length in range(1, LONGEST + 1)]
+    trained, example = loaded(model), Example("", contract_of(segmentations))
+    assessment = trained.assess(example.contract, stage(lease.progress, 0.1, 0.7))
+    verdicts = Verdicts.of(assessment)
+    # A model without cases can still cover the ground, by clustering.
+    systems = {"risk": f"{DEFAULT}-rf", "coverage": f"{DEFAULT}-diverse" if assessment.guesses else f"{DEFAULT}-cf"}
     selections = {
-        mode: [summarize(parse_system(f"{DEFAULT}-{mode}"), example, budget, assessment) for budget in budgets]
-        for mode in MODES
+        mode: [
+            summarize(parse_system(name), example, Budget(length, "sentences"), assessment)
+            for length in range(1, LONGEST + 1)
+        ]
+        for mode, name in systems.items()
     }
+    shown = show(example.contract, range(len(assessment.risk)), verdicts)
+    summaries = [*selections["risk"], *selections["coverage"], *by_topic(shown).values()]
+    explained = sorted({number for summary in summaries for number in summary if shown[number].is_flagged})
+    lease.progress(0.7, "Finding the words behind the scores")
+    words = drivers(trained.model.margins, [shown[number].sentence.text for number in explained])
     with lease.hold():
-        store_scores(model, segmentations, assessment.risk, selections)
+        store_scores(
+            model, segmentations, verdicts, selections=selections, drivers=dict(zip(explained, words, strict=True))
+        )

@@ -21,3 +21,14 @@ def standing(job: Job) -> queries.Standing:
 @register.simple_tag
 def unserved() -> list[str]:
     return queries.unserved_queues()
+
+
+@register.inclusion_tag("jobs/_loss_chart.html")
+def loss_chart(losses: list[float]) -> dict[str, Any]:
+    if len(losses) < 2:
+        return {}
+    top, span = max(losses), (max(losses) - min(losses)) or 1
+    points = " ".join(
+        f"{400 * at / (len(losses) - 1):.1f},{80 * (top - loss) / span:.1f}" for at, loss in enumerate(losses)
+    )
+    return {"points": points, "first": losses[0], "last": losses[-1]}

@@ -3,13 +3,13 @@ const policy = document.querySelector(".policy");
 const strip = document.querySelector(".strip");
 const controls = document.querySelector(".controls");
 const sentences = [...policy.querySelectorAll("[data-n]")];
-const quotes = new Map([...document.querySelectorAll(".quote")].map((quote) => [Number(quote.dataset.n), quote]));
-const selections = JSON.parse(document.getElementById("selections")?.textContent ?? "null");
+const quotes = new Map([...document.querySelectorAll("#chosen .quote")].map((quote) => [Number(quote.dataset.n), quote]));
+const choices = JSON.parse(document.getElementById("choices")?.textContent ?? "null");
 let chosen = new Set();
 
 function showSummary() {
   const view = Object.fromEntries(new FormData(controls));
-  chosen = new Set(selections[view.mode][view.length - 1]);
+  chosen = new Set(view.topic ? choices.topics[view.topic].slice(0, view.length) : choices.modes[view.mode][view.length - 1]);
   for (const [number, quote] of quotes) {
     const sentence = sentences[number];
     quote.parentElement.hidden = !chosen.has(number);
@@ -18,7 +18,7 @@ function showSummary() {
     else for (const name of ["tabindex", "role"]) sentence.removeAttribute(name);
   }
   for (const group of document.querySelectorAll("[data-group]")) group.hidden = !group.querySelector("li:not([hidden])");
-  for (const hint of controls.querySelectorAll("[data-mode]")) hint.hidden = hint.dataset.mode !== view.mode;
+  for (const hint of controls.querySelectorAll("[data-mode]")) hint.hidden = hint.dataset.mode !== (view.topic ? "topic" : view.mode);
   controls.querySelector("output").value = view.length;
   drawStrip();
   return view;
@@ -64,18 +64,19 @@ function followAddress() {
   if (found) goToSentence(Number(found.dataset.n));
 }
 
-if (selections) {
+if (choices) {
   showSummary();
   controls.addEventListener("input", (event) => {
     if (event.target.name === "model") return controls.submit();
     history.replaceState(null, "", `?${new URLSearchParams(showSummary())}`);
   });
-  for (const [number, quote] of quotes) {
+  for (const quote of document.querySelectorAll(".quote")) {
     quote.addEventListener("click", (event) => {
       event.preventDefault();
-      goToSentence(number);
+      goToSentence(Number(quote.dataset.n));
     });
   }
+  Object.assign(document.querySelector("[data-print]"), { hidden: false, onclick: () => print() });
   policy.addEventListener("click", goToQuote);
   policy.addEventListener("keydown", (event) => event.key === "Enter" && goToQuote(event));
   strip.addEventListener("click", ({ target }) => target.dataset.n && goToSentence(Number(target.dataset.n)));

@@ -1,0 +1,94 @@
+"""A dataset's present state as the contracts of a snapshot, and the hash of that state."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from annotations.corpus.models import Segmentation, Service
+from annotations.corpus.queries import contract_of, current_segmentations
+from annotations.datasets.models import Dataset, FrozenContract
+from annotations.labels.aligning import align
+from annotations.labels.queries import cases_in, judgements, placements_of, resolve
+from summarizers.types import RISKY, Case, Judgement, Progress
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """A publication's own way to split and align. `resplit` gives the new segmentation for the id of each old one."""
+
+    name: str
+    aligner: str
+    resplit: Callable[[Sequence[Segmentation]], Mapping[int, Segmentation]]
+
+
+@dataclass(frozen=True)
+class Frozen:
+    contracts: list[FrozenContract]
+    cases: list[dict[str, str]]
+    content: str
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> Frozen:
+    """The hash takes in no id or date, so equal data gives it on any site."""
+    published = dataset.collection.services.published()
+    segmentations, cases = current_segmentations(published), cases_in(dataset.collection)
+    services = sorted((service for service in published if service.pk in segmentations), key=lambda one: one.key)
+    progress(0, "Splitting sentences" if protocol else "Resolving labels")
+    resplit = protocol.resplit([part for one in services for part in segmentations[one.pk]]) if protocol else {}
+    contracts: list[FrozenContract] = []
+    digests = {}
+    for service in services:
+        progress(len(contracts) / len(services), "Resolving labels")
+        parts = [resplit.get(part.pk, part) for part in segmentations[service.pk]]
+        judged = _realigned(service, parts, protocol.aligner) if protocol else judgements(service, parts)
+        sentences = sum(part.sentences for part in parts)
+        if service.read_whole:
+            judged = dict.fromkeys(range(sentences), Judgement("neutral")) | judged
+        frozen = FrozenContract(
+            service=service,
+            sentences=sentences,
+            labelled=len(judged),
+            risky=sum(one.classification in RISKY for one in judged.values()),
+            segmentations=[part.pk for part in parts],
+            judgements=[
+                [number, one.classification, one.risky_cases, one.other_cases] for number, one in judged.items()
+            ],
+            plain=_plain_reference(service, parts, cases),
+        )
+        contracts.append(frozen)
+        texts = [
+            [part.version.sha256, part.version.headings, hashlib.sha256(part.packed).hexdigest()] for part in parts
+        ]
+        digests[service.key] = digest([service.split_group, service.fold, texts, frozen.judgements, frozen.plain])
+    listed = [asdict(replace(cases[key], description="")) for key in sorted(cases)]
+    return Frozen(contracts, listed, digest([digests, listed, dataset.locked, protocol and protocol.name]))
+
+
+def _realigned(service: Service, parts: Sequence[Segmentation], aligner: str) -> dict[int, Judgement]:
+    points = [placement.point for placement in placements_of(service)]
+    by_sentence = defaultdict(list)
+    for point, match in align(points, contract_of(parts), [part.version.policy.key for part in parts], aligner):
+        for cover in match.covers:
+            by_sentence[cover.sentence].append(point)
+    return resolve(by_sentence)
+
+
+def _plain_reference(service: Service, parts: Sequence[Segmentation], cases: Mapping[str, Case]) -> list[str]:
+    """Each risky point's description, or else its title or its case's, in the order of the text and without repeats."""
+    order: dict[int | None, int] = {part.version_id: number for number, part in enumerate(parts)}
+    lines = []
+    for placement in placements_of(service).filter(point__classification__in=RISKY):
+        point = placement.point
+        line = point.description or point.title or (cases[point.case].title if point.case in cases else "")
+        lines.append((order.get(placement.version_id, len(order)), placement.start or 0, " ".join(line.split())))
+    distinct: dict[str, str] = {}
+    for _, _, line in sorted(lines):
+        distinct.setdefault(line.casefold().rstrip("."), line)
+    return [line for line in distinct.values() if line]
