@@ -9,7 +9,7 @@ from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("baselines", "scoring", "summary", "scaling", "site")
+NAMES = ("baselines", "scoring", "summary", "scaling", "site", "encoding", "preset")
 
 
 def run_one(name: str) -> bool:

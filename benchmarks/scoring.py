@@ -32,7 +32,7 @@ def experiment_pairs() -> Iterator[tuple[str, str]]:
             contract = Contract(tuple(read_document(file.read(), file.name) for file in service.documents.values()))
             risky = [point for point in service.points.values() if point.classification in RISKY]
             references = ["\n".join(point.quote for point in risky), "\n".join(point.title for point in risky)]
-            assessment = default().model.assess(contract)
+            assessment = default().assess(contract)
             for name, seed in ((name, seed) for name, runs in RUNS.items() for seed in range(runs)):
                 chosen = summarize(parse_system(name), Example(service.key, contract), EQUAL_WORDS, assessment, seed)
                 yield from ((lines_of(contract, chosen), reference) for reference in references if reference)

@@ -16,7 +16,7 @@ from summarizers.types import Example
 
 def summary_of(text: str, name: str = "default") -> list[int]:
     system, contract = parse_system(name), contract_of(text)
-    assessment = default().model.assess(contract) if system.trained else None
+    assessment = default().assess(contract) if system.trained else None
     return summarize(system, Example("", contract), Budget(6, "sentences"), assessment)
 
 

@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from annotations.datasets.actions import submit_import
 from annotations.datasets.queries import dataset_named
+from tests.summarizers.toy import save_tiny_encoder
 from tests.support import DEMO, finished
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -55,3 +56,8 @@ def web_server():
     yield server
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))

@@ -122,7 +122,7 @@ def test_search_finds_names_and_text_and_takes_wildcards_as_text(add, admin_clie
 
 def test_the_reader_says_when_nothing_stood_out_or_the_language_is_foreign(add, admin_client):
     calm = admin_client.get(add(text=CALM).result["url"]).text
-    assert "Nothing stood out" in calm and 'class="quote risk' not in calm and "not look like English" not in calm
+    assert "Nothing stood out" in calm and ' flagged" href' not in calm and "not look like English" not in calm
     assert "not look like English" in admin_client.get(add(text="私たちはデータを売ります。").result["url"]).text
 
 

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import shutil
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
@@ -9,14 +10,18 @@ from rouge_score.rouge_scorer import RougeScorer
 from scipy.stats import wilcoxon
 
 from annotations.corpus.models import PolicyVersion
+from annotations.datasets.actions import submit_lock
 from annotations.datasets.queries import dataset_named
 from annotations.experiments.actions import launch
 from annotations.experiments.models import Experiment
 from annotations.inference.actions import submit_training
+from annotations.inference.models import RiskModel
 from annotations.inference.queries import trained_names
 from summarizers.budget import Budget
 from summarizers.catalog import parse_systems
 from summarizers.evaluation.plan import Plan
+from summarizers.evaluation.presets import PRESETS
+from summarizers.text.sentences import SPLITTER
 from tests.support import CALM, CLOSES, DEMO, POLICY, finished, work_off, write_corpus
 
 
@@ -127,3 +132,67 @@ def test_an_admin_launches_from_the_form_and_downloads_the_report(dataset, admin
     }
     page = admin_client.get(f"{url}files/report.html").text
     assert 'src="data:image/svg+xml' in page and 'href="/' not in page and 'src="/' not in page
+
+
+def test_a_locked_split_never_trains_stays_the_same_and_counts_its_runs(dataset, import_folder, tmp_path):
+    assert "no locked test split" in run(dataset, "lead", split="test").job.error
+    before = dataset.snapshots.get()
+    finished(submit_lock(dataset, 0.2))
+    assert "already" in finished(submit_lock(dataset, 0.5)).error
+    locked = set(dataset_named("terms").locked)
+    twin = next((DEMO / "documents" / min(locked)).iterdir()).read_text()
+    points = [("twin", twin.splitlines()[2], "bad", ""), ("new", CLOSES, "bad", "")]
+    import_folder(write_corpus(tmp_path, {"twin/a.md": twin, "new/a.txt": POLICY}, points))
+    assert len(locked) == 2
+
+    folds, first, second = (
+        run(dataset, "tfidf-rf", folds=2),
+        run(dataset, "tfidf-rf", split="test"),
+        run(dataset, "lead", split="test"),
+    )
+    finished(submit_training("tfidf", before, "from-before"))
+    trained_on = {service for model in RiskModel.objects.exclude(origin="shipped") for service in model.card.services}
+    assert "new" in trained_on and not trained_on & {*locked, "twin"}
+    assert not set(folds.folds) & {*locked, "twin"}
+    assert set(first.folds) == set(second.folds) == locked
+    assert "This is run 2 against the locked test split" in " ".join(second.results.warnings)
+
+
+def test_plain_lines_and_common_cases_are_scored_as_systems(dataset):
+    experiment = run(dataset, "contextual-diverse:text=plain,common-cases", folds=2)
+    titles = {case.title for case in experiment.snapshot.cases_by_key.values()}
+    blind = experiment.outcomes.filter(summary__system="common-cases")
+    assert len({one.summary.text for one in blind}) <= 2 and all(
+        set(one.summary.text.split("\n")) <= titles for one in blind
+    )
+    assert not [one for one in experiment.results.rows if (one.system, one.metric) == ("common-cases", "precision")]
+    assert row(experiment, "common-cases", "case_coverage").mean > 0
+    assert row(experiment, "contextual", "line_coverage").n == 10
+    curves = experiment.results.curves["contextual"]
+    assert curves.precision_recall[-1][0] == 1
+    assert sum(size for _, _, size in curves.calibration) == sum(
+        one.sentences for one in experiment.snapshot.contracts.all()
+    )
+    assert experiment.files.filter(name="curves.svg").exists()
+
+
+def test_the_papers_protocol_splits_and_aligns_anew_and_names_its_departures(dataset, tiny_encoder):
+    systems = f"cnn-rf:encoder={tiny_encoder}:epochs=1,lead"
+    experiment = launch(dataset, replace(PRESETS["keymanesh2020"].plan, systems=tuple(parse_systems(systems)), folds=2))
+    assert finished(experiment.job).error == ""
+    experiment = Experiment.objects.get()
+    results, (ours, lead) = experiment.results, experiment.results.column("164 words", "quotes", "rouge1")
+    assert results.signatures["splitter punkt"].startswith("punkt+") and experiment.snapshot.protocol == "keymanesh2020"
+    assert {job.queue for job in experiment.job.children.filter(title__startswith="cnn")} == {"gpu"}
+    assert results.published.rows[2][1] == "+49.8% over the best baseline"
+    assert results.published.rows[2][3].startswith(f"{ours.mean / lead.mean - 1:+.1%} over lead")
+    assert str(tiny_encoder) in results.published.departures[0] and "ELMo" in file(experiment, "tables.tex")
+    assert {version.segmentation().splitter for version in PolicyVersion.objects.all()} == {SPLITTER}
+
+
+def test_few_labelled_services_among_many_still_fill_every_fold(import_folder, tmp_path):
+    documents = {
+        f"s{number}/t.txt": f"Number {number} is here." if number < 5 else f"Tea {number}." for number in range(20)
+    }
+    import_folder(write_corpus(tmp_path, documents, [(f"s{number}", "Number", "bad", "") for number in range(5)]))
+    assert [len(one["test"]) for one in run(dataset_named("terms"), "lead").rounds] == [1] * 5

@@ -1,16 +1,20 @@
 import threading
+from datetime import timedelta
 
 import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.utils import timezone
 
-from annotations.corpus.batches import discard_abandoned
+from annotations.corpus.batches import begin, discard_abandoned
 from annotations.corpus.models import Batch, Policy, PolicyVersion, Service
 from annotations.corpus.queries import search_policies
+from annotations.datasets.actions import submit_import
 from annotations.datasets.models import Dataset, Snapshot
 from annotations.datasets.snapshots import example_of, frozen_contracts
 from annotations.jobs.actions import cancel
+from annotations.jobs.leases import Lease
 from annotations.jobs.models import Job
 from annotations.labels.models import Label, Point
 from tests.support import CALM, CLOSES, DEMO, POLICY, TRACKS, finished, write_corpus, zip_of
@@ -123,6 +127,7 @@ def test_equal_data_has_one_hash_whatever_its_name_or_row_order(import_folder, c
         ({}, ("bolt", "Tea.", "awful", ""), "points.csv, row 6: unknown class 'awful'"),
         ({}, ("bolt", "", "bad", ""), "row 6: the quote is empty"),
         ({}, ("bolt", "The gate is green.", "bad", ""), "row 6: this is the point of row 5 again"),
+        ({"zeta/terms.rtf": "junk"}, ("zeta", "Tea.", "bad", ""), "terms.rtf is in a format that cannot be read"),
         ({"zeta/terms.pdf": "junk"}, ("zeta", "Tea.", "bad", ""), "documents/zeta/terms.pdf is damaged"),
     ],
 )
@@ -186,6 +191,22 @@ def test_what_a_killed_import_left_is_swept_away(import_folder, corpus):
     Batch.objects.update(published=False)  # As if it had died before publishing.
     discard_abandoned()
     assert set(row_counts().values()) == {0}
+
+
+def test_a_command_that_died_in_mid_import_does_not_block_the_next(import_folder, corpus):
+    dead = submit_import({"name": "corpus", "path": str(corpus)}, "terms", inline=True)
+    begin("terms", Lease.claim(dead.pk), invented=False)
+    long_ago = timezone.now() - timedelta(hours=1)
+    Job.objects.update(created=long_ago, lease_expires=long_ago)
+    assert import_folder(corpus).status == "succeeded"
+
+
+def test_stated_folds_are_kept_and_loose_folders_are_services(import_folder, corpus):
+    (corpus / "services.csv").write_text("service,fold\nacme,4\nbolt,4\n")
+    import_folder(corpus)
+    assert [one.fold for one in frozen_contracts(Snapshot.objects.get())] == [4, 4]
+    import_folder(write_corpus(corpus, {"acme/legal/a.txt": CALM, "bolt/legal/b.txt": CALM}, []) / "documents", "loose")
+    assert sorted(Service.objects.filter(collection__name="loose").values_list("key", flat=True)) == ["acme", "bolt"]
 
 
 def test_the_upload_page_imports_a_zip_like_the_folder(dataset, admin_client):

@@ -1,5 +1,6 @@
 import re
 
+import pypdfium2
 from playwright.sync_api import expect
 
 from tests.support import CLOSES, POLICY, TRACKS
@@ -42,20 +43,39 @@ def test_the_slider_and_the_switch_need_no_request_and_the_address_keeps_them(pa
     expect(quotes).to_have_count(1)
     expect(page.locator(".policy .chosen")).to_have_count(1)
     page.get_by_role("slider").fill("20")
-    page.get_by_label("Coverage").check()
+    page.get_by_label("Risk", exact=True).check()
+    expect(quotes).to_have_count(20)
+    page.get_by_label("Topic").select_option("Trackers")
     shown = quotes.all_inner_texts()
-    assert 2 <= len(shown) < 20
+    assert len(shown) == 1 and TRACKS in shown[0]
     assert [request.url for request in requests if "/static/" not in request.url] == []
     page.reload()
-    expect(page.get_by_label("Coverage")).to_be_checked()
+    expect(page.get_by_label("Risk", exact=True)).to_be_checked()
     assert quotes.all_inner_texts() == shown
+
+
+def test_the_summary_has_plain_lines_drivers_and_merits_and_exports_on_one_page(page, tmp_path):
+    paste(page, f"{POLICY}\nWe do not sell your personal data to anyone.")
+    quote = page.locator("#chosen .quote", has_text=CLOSES)
+    expect(quote.locator(".line")).to_have_text("They can close your account without warning or a reason")
+    expect(quote.locator(".drivers")).to_contain_text("terminate")
+    expect(page.locator("ul.quotes")).to_contain_text("They say that they do not sell your data")
+    expect(page.get_by_text("not legal advice")).to_be_visible()
+    assert len(pypdfium2.PdfDocument(page.pdf())) == 1
+    page.get_by_role("slider").fill("2")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export").click()
+    download.value.save_as(tmp_path / "summary.html")
+    page.goto((tmp_path / "summary.html").as_uri())
+    expect(page.locator("blockquote")).to_have_count(2)
+    expect(page.locator("body")).to_contain_text("They can close your account")
 
 
 def test_a_dropped_file_is_summarised(page):
     page.goto("/")
     script = "text => { const drag = new DataTransfer(); drag.items.add(new File([text], 'acme.md')); return drag }"
     page.dispatch_event("textarea", "drop", {"dataTransfer": page.evaluate_handle(script, POLICY)})
-    expect(page.locator(".quote.risk", has_text=CLOSES)).to_be_visible()
+    expect(page.locator(".quote.flagged", has_text=CLOSES)).to_be_visible()
 
 
 def test_a_file_that_cannot_be_read_says_why(page):

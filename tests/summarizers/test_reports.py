@@ -1,18 +1,22 @@
 import shutil
 import subprocess
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from summarizers.budget import Budget
 from summarizers.catalog import parse_systems
-from summarizers.evaluation import tables
+from summarizers.evaluation import classifiers, tables
 from summarizers.evaluation.analysis import analyse
 from summarizers.evaluation.latex import to_latex
-from summarizers.evaluation.outcomes import Outcome, score_summary
+from summarizers.evaluation.outcomes import Outcome, Ranking, score_summary
 from summarizers.evaluation.plan import Plan
 from summarizers.metrics.classification import Confusion
 from summarizers.metrics.scorer import Scorer
-from summarizers.types import Example, Judgement
+from summarizers.reading import PACKED_VERDICT, Verdicts
+from summarizers.summarize import Output
+from summarizers.types import Case, Example, Judgement
 from tests.support import contract_of, require
 
 CONTRACT = contract_of("We sell data. Tea is hot. We track you. We sell data.")
@@ -36,19 +40,35 @@ def results_of(scores):
 
 
 def test_a_summary_is_scored_against_each_risky_sentence_once():
-    confusion, values = score_summary("We sell data.\nTea is hot.", [0, 1], EXAMPLE, Budget(2, "sentences"), Scorer())
-    assert confusion == Confusion(hits=1, false_alarms=1, misses=2, rejections=0)
+    confusion, values = score_summary(
+        Output(["We sell data.", "Tea is hot."], [0, 1]), EXAMPLE, Budget(2, "sentences"), Scorer()
+    )
+    assert confusion == Confusion(hits=1, false_alarms=1, misses=1, rejections=0)
     assert (values["rouge1_quotes"], values["case_coverage"], values["overran"]) == (0.5, 0.5, 0)
     assert "rouge1_plain" not in values
 
 
+def test_weighted_coverage_counts_a_blocker_twice():
+    example = replace(EXAMPLE, cases={"sale": Case("sale", "Sold", "", "blocker")})
+    confusion, values = score_summary(Output(["Sold"], None, ("sale",)), example, Budget(1, "sentences"), Scorer())
+    assert (confusion, values["case_coverage"], values["weighted_case_coverage"]) == (None, 1 / 2, 2 / 3)
+
+
+def test_lines_are_checked_on_labelled_sentences_and_counted_on_risky_ones():
+    table = np.array([(0.9, 0, False), (0.2, 0, True), (0.6, 0, False), (0.6, -1, False)], PACKED_VERDICT)
+    run = [Ranking("model", 0, "a", Verdicts(table, [Case("sale", "Sold", "", "bad")]))]
+    values = classifiers.metrics(run, [EXAMPLE], np.ones((1, 1)))
+    assert (values["line_accuracy"][0], values["line_coverage"][0]) == (1 / 2, 2 / 3)
+    assert classifiers.curves(run, [EXAMPLE]).calibration_error == pytest.approx((0.1 + 0.2 + 0.4 + 0.4) / 4)
+
+
 def test_an_output_over_a_word_budget_is_cut_for_scoring():
-    _, values = score_summary("We sell data.\nWe track you.", [0, 2], EXAMPLE, Budget(3, "words"), Scorer())
+    _, values = score_summary(Output(["We sell data.", "We track you."], [0, 2]), EXAMPLE, Budget(3, "words"), Scorer())
     assert (values["rouge1_quotes"], values["words"], values["overran"]) == (pytest.approx(2 / 3), 6, 1)
 
 
 def test_an_empty_summary_scores_zero():
-    _, values = score_summary("", [], EXAMPLE, Budget(3, "words"), Scorer())
+    _, values = score_summary(Output([], []), EXAMPLE, Budget(3, "words"), Scorer())
     assert (values["rouge2_quotes"], values["meteor_quotes"]) == (0, 0)
 
 

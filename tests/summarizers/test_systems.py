@@ -13,14 +13,18 @@ from summarizers import catalog
 from summarizers.baselines import klsum, textrank
 from summarizers.budget import Budget
 from summarizers.errors import BadInput
-from summarizers.risk.protocol import Assessment, Thresholds
+from summarizers.risk.calibration import Thresholds
+from summarizers.risk.protocol import Assessment, Guesses
 from summarizers.risk.trained import default
 from summarizers.summarize import summarize
 from summarizers.text.words import words
-from summarizers.types import Example, Judgement
+from summarizers.types import Case, Example, Judgement
 from tests.support import CLOSES, DEMO, POLICY, TRACKS, contract_of
 
-NAMES = [*catalog.BASELINES, *(f"default-{name}" for name in catalog.SELECTIONS)]
+NAMES = [
+    *(name for name, method in catalog.BASELINES.items() if not method.learns),
+    *(f"default-{name}" for name in catalog.SELECTIONS),
+]
 CONTRACT = contract_of(*(path.read_text() for path in sorted(DEMO.glob("documents/[b-d]*/*.md"))), name="a.md")
 BUDGETS = st.builds(Budget, st.integers(1, 90), st.sampled_from(["sentences", "words"])) | st.builds(
     Budget, st.floats(0.01, 1), st.just("ratio")
@@ -30,7 +34,7 @@ BUDGETS = st.builds(Budget, st.integers(1, 90), st.sampled_from(["sentences", "w
 def run(name, contract, budget, assessment=None, judgements=None, seed=0):
     system = catalog.parse_system(name)
     labels = judgements or dict.fromkeys(range(len(contract.sentences)), Judgement("bad"))
-    assessment = assessment or (default().model.assess(contract) if system.trained else None)
+    assessment = assessment or (default().assess(contract) if system.trained else None)
     return summarize(system, Example("acme", contract, labels), budget, assessment, seed)
 
 
@@ -83,6 +87,15 @@ def test_coverage_takes_one_sentence_from_each_topic_above_alpha():
     assert run("default-rf", contract, Budget(2, "sentences"), assessment) == [0, 1]
     assert run("default-cf", contract, Budget(2, "sentences"), assessment) == [1, 2]
     assert run("default-cf", contract, Budget(5, "sentences"), assessment) == [0, 1, 2, 3]
+
+
+def test_diverse_gives_each_case_a_sentence_before_any_gets_a_second():
+    contract = contract_of("Ads one. Ads two. Courts one. Sale one. We promise. Weather.")
+    cases = [Case(key, key, "", "blocker" if key == "sale" else "bad") for key in ("ads", "courts", "sale", "other")]
+    guesses = Guesses(cases, np.full(6, -1), np.array([0, 0, 1, 2, 3, 3]), np.arange(6) == 4)
+    assessment = Assessment(np.array([0.9, 0.8, 0.5, 0.45, 0.7, 0.1]), None, Thresholds(0.4, 0.2), guesses)
+    chosen = [run("default-diverse", contract, Budget(length, "sentences"), assessment) for length in (2, 3, 4)]
+    assert chosen == [[0, 3], [0, 2, 3], [0, 1, 2, 3]]
 
 
 def test_the_upper_bound_prefers_blockers_and_new_cases():

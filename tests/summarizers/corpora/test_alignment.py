@@ -57,3 +57,16 @@ def test_the_papers_aligner_needs_more_than_half_of_the_tokens():
     aligner = Aligner(contract_of("Alpha beta gamma delta. Epsilon zeta."))
     assert aligner.jaccard("alpha beta").status == "not_found"  # Exactly a half.
     assert [cover.sentence for cover in aligner.jaccard("Alpha beta gamma. Epsilon zeta eta.").covers] == [0, 1]
+
+
+def test_a_point_is_not_put_on_the_promise_that_denies_it():
+    aligner = Aligner(
+        contract_of("We never sell your personal data to others. Partners may sell your personal data to others.")
+    )
+    assert [cover.sentence for cover in aligner.locate("sell your personal data to others").covers] == [1]
+    assert (
+        Aligner(contract_of("We do not sell your data to advertisers."))
+        .locate("We sell your data to advertisers.")
+        .status
+        == "not_found"
+    )

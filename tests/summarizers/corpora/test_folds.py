@@ -21,8 +21,8 @@ def test_services_with_near_identical_terms_or_a_stated_group_are_joined():
     }
 
 
-def test_a_fingerprint_recognises_its_contract_renamed_or_inside_a_longer_one():
-    known = overlap.fingerprint(contract_of(TEXTS["dozewell"]))
+def test_a_fingerprint_recognises_its_document_renamed_or_inside_a_longer_one():
+    _, known = overlap.fingerprints(contract_of(TEXTS["snapdrift"] * 3, TEXTS["dozewell"]))
     renamed = TEXTS["dozewell"].replace("Dozewell", "Napper")
     assert overlap.resembles(overlap.phrases(contract_of(renamed, TEXTS["chirrupo"])), known)
     assert [key for key, text in TEXTS.items() if overlap.resembles(overlap.phrases(contract_of(text)), known)] == [
