@@ -36,9 +36,8 @@ def _read(
     reader = Reader(contract, model, queries.reader_scores(model, contract), View.of(request.GET))
     if reader.scores and "export" in request.GET:
         title = f"{service}: {version.policy}" if version and version.policy.title != service.name else service.name
-        about = ", ".join(
-            filter(None, [f"{len(reader.chosen)} sentences", reader.view.topic in reader.topics and reader.view.topic])
-        )
+        topic = f" on {reader.view.topic}" if reader.view.topic in reader.topics else ""
+        about = f"{len(reader.chosen)} sentences{topic}"
         disposition = content_disposition_header(as_attachment=True, filename=f"{key_of(title)}-summary.html")
         return HttpResponse(
             summaries_page([reader.printed(title)], model.name, about),

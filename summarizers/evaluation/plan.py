@@ -61,4 +61,6 @@ class Plan:
     def from_json(cls, data: dict[str, Any], trained: Collection[str] = ()) -> Self:
         systems = tuple(parse_system(name, trained) for name in data["systems"])
         budgets = tuple(Budget(**budget) for budget in data["budgets"])
-        return cls(**(data | {"systems": systems, "budgets": budgets}))
+        return cls(
+            systems, budgets, **{name: value for name, value in data.items() if name not in ("systems", "budgets")}
+        )

@@ -25,8 +25,8 @@ from summarizers.types import Case, Contract, Example, Progress, Scores
 
 PARTS = 3
 ACCURACY = 0.8
-# Whatever the average allows, no line is shown that is more likely wrong than right.
-LEAST_CONFIDENCE = 0.5
+# Whatever the average allows. Where nearly all guesses are right, it would allow any guess at all.
+LEAST_CONFIDENCE = 0.4
 # Confidence is calibrated on labelled sentences, and most sentences are about no case at all. For a risky case the risk
 # model is a second witness. Any other case has none, so must be surer.
 UNCORROBORATED = 0.7
@@ -65,7 +65,7 @@ class CaseHead:
             table[held] = scorer.table(rows.topical[held], risky)
         progress(PARTS / (PARTS + 1), "Learning the cases")
         scorer = CaseScorer.fit(rows.topical, labels, len(cases), training.seed)
-        confidence, sure_from = _calibrate(table, labels, len(cases))
+        confidence, sure_from = _calibrate(table, labels, risky)
         return cls(lexicon, cases, scorer, confidence, sure_from), table
 
     @classmethod
@@ -117,19 +117,20 @@ def _evidence(table: Table) -> Any:
     return np.column_stack([table[:, MARGIN], np.minimum(table[:, GAP], 3), logit(table[:, SHARE].clip(1e-4, 0.999))])
 
 
-def _calibrate(table: Table, labels: CaseLabels, cases: int) -> tuple[Scores, float]:
-    """Go down the held-out guesses, surest first, for as long as 80% of them are right."""
-    sentences = np.unique(labels.sentence)
+def _calibrate(table: Table, labels: CaseLabels, risky: Mask) -> tuple[Scores, float]:
+    """Go down the held-out guesses that could be shown, surest first, for as long as 80% of them are right."""
+    sentences, cases = np.unique(labels.sentence), len(risky)
     right = np.isin(sentences, labels.sentence[table[labels.sentence, BEST] == labels.case])
     features = np.column_stack(
         [_evidence(table[sentences]), np.eye(cases, dtype=np.float32)[table[sentences, BEST].astype(int)]]
     )
     if not has_both_classes(right):
         # With no mistake to learn from, trust the SVM where it takes the sentence for one of its case.
-        return np.append([1.0, 0, 0], np.zeros(cases)), LEAST_CONFIDENCE if right.all() else NEVER_SURE
+        return np.append([1.0, 0, 0], np.zeros(cases)), 0.5 if right.all() else NEVER_SURE
     fitted = LogisticRegression(C=0.3, max_iter=1000).fit(features, right)
     confidence = fitted.predict_proba(features)[:, 1]
     order = np.argsort(-confidence, kind="stable")
+    order = order[(risky[table[sentences, BEST].astype(int)] | (confidence >= UNCORROBORATED))[order]]
     enough = confidence[order][right[order].cumsum() / np.arange(1, len(order) + 1) >= ACCURACY]
     weights = fitted.coef_[0].astype(np.float64)
     weights[-cases:] += fitted.intercept_[0]

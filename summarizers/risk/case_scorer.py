@@ -49,7 +49,7 @@ class CaseLabels(NamedTuple):
         return cls(sentence, case, np.bincount(quote)[quote] ** -0.5)
 
     def only(self, kept: Mask) -> "CaseLabels":
-        return CaseLabels(*(column[kept] for column in self))
+        return CaseLabels(self.sentence[kept], self.case[kept], self.weight[kept])
 
 
 @dataclass(frozen=True)

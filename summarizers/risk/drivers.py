@@ -18,7 +18,8 @@ def drivers(margins: Callable[[Sequence[str]], Scores], texts: Sequence[str]) ->
     """For each text, its strongest words, in the text's order."""
     tried = [list(dict.fromkeys(word.lower() for word in WORD.findall(text)))[:MOST_WORDS_TRIED] for text in texts]
     variants = [_without(word, text) for text, words in zip(texts, tried, strict=True) for word in ["", *words]]
-    scores, found = iter(margins(variants) if variants else ()), []
+    scores = iter(margins(variants) if variants else np.zeros(0))
+    found: list[list[str]] = []
     for words in tried:
         whole = next(scores)
         drops = np.array([whole - next(scores) for _ in words])

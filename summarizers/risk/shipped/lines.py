@@ -18,7 +18,7 @@ def match_of(key: str) -> str:
 
 def with_own_lines(examples: Sequence[Example]) -> list[Example]:
     """The examples with their cases renamed. Cases that share a row become one, and those without a row are dropped."""
-    own = {}
+    own: dict[str, Case] = {}
     for row in read_table(CATALOGUE.read_bytes(), CATALOGUE.name, ["case", "matches"]):
         case = Case(row["case"], row["line"], row["topic"], row["classification"], tosdr_id=row["tosdr_id"])
         own |= dict.fromkeys(row["matches"].split(), case)
