@@ -30,6 +30,8 @@ LEAST_CONFIDENCE = 0.4
 # Confidence is calibrated on labelled sentences, and most sentences are about no case at all. For a risky case the risk
 # model is a second witness. Any other case has none, so must be surer.
 UNCORROBORATED = 0.7
+# A fragment such as "Messages;" takes its case from its neighbours, and cannot bear a line of its own.
+FEWEST_WORDS = 4
 NEVER_SURE = 2.0
 
 
@@ -87,6 +89,7 @@ class CaseHead:
         evidence = _evidence(table)
         log_odds = evidence @ self.confidence[: evidence.shape[1]] + self.confidence[evidence.shape[1] + best]
         sure = expit(log_odds) >= np.where(self.risky[best], self.sure_from, max(self.sure_from, UNCORROBORATED))
+        sure &= np.array([len(text.split()) >= FEWEST_WORDS for text in texts])
         is_good = np.array([case.classification == "good" for case in self.cases])[best]
         promise = are_promises(texts) | (sure & is_good)
         # A promise has the words of the risk that it rules out, and must not get that risk's line.

@@ -37,7 +37,7 @@ def test_sentences_end_where_a_reader_would_end_them(expected):
 
 @pytest.mark.parametrize(
     "expected",
-    [["Use is at your sole risk.", "The Service is provided as is."], ["私たちはデータを売ります。", "追跡もします。"]],
+    [["Use is at your sole risk.", "The Ferry is provided as is."], ["私たちはデータを売ります。", "追跡もします。"]],
 )
 def test_sentences_with_no_space_between_them_are_parted(expected):
     assert sentences_of("".join(expected)) == expected
