@@ -12,7 +12,7 @@ from summarizers.types import Case, Contract, Sentence
 
 NOTHING_STOOD_OUT = "Nothing stood out: no sentence reaches the model's threshold. That does not make the policy safe."
 NOT_ENGLISH = "does not look like English, and the model reads English only, so its scores mean little here."
-DISCLAIMER = "This is a model's reading, not legal advice. It misses risks, and flags some sentences wrongly."
+DISCLAIMER = "This is a model's reading, not legal advice. It makes mistakes."
 MOST_MERITS = 8
 
 PACKED_VERDICT = np.dtype([("risk", "<f8"), ("case", "<i2"), ("weak", "?")])

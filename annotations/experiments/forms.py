@@ -18,7 +18,7 @@ class ExperimentForm(forms.Form):
     split = forms.ChoiceField(
         label="Test on", choices=[("folds", "Its folds"), ("test", "Its locked test split")], required=False
     )
-    train_on = forms.ModelChoiceField(all_datasets(), required=False, empty_label="The same dataset")
+    train_on = forms.ModelChoiceField(all_datasets(), required=False, empty_label="Itself")
     more_systems = forms.CharField(
         label="Systems with options",
         required=False,

@@ -13,7 +13,10 @@ from summarizers.evaluation.plan import Plan
 from summarizers.text.sources import open_source
 from workers.sandbox import sandbox
 
-PLAN = Plan(tuple(parse_systems("default,tfidf-rf,lead,random,textrank,klsum,upper-bound")), (Budget(100, "words"),))
+PLAN = Plan(
+    tuple(parse_systems("default,tfidf-rf,lead,random,textrank,klsum,common-cases,upper-bound")),
+    (Budget(100, "words"),),
+)
 
 
 def handle(lease: Lease) -> None:
