@@ -100,6 +100,6 @@ def _panel(axes: Axes, table: Table, column: int) -> None:
         axes.plot(cell.row.mean, place, "D" if cell.best else "o", color=colour, markersize=4.5, clip_on=False)
     axes.set_yticks(range(len(table.lines)), [_label(line.system) for line in table.lines])
     axes.set(title=table.columns[column], xlim=(0, None), ylim=(len(table.lines) - 0.5, -0.5))
-    axes.xaxis.set_major_locator(MaxNLocator(4))
+    axes.xaxis.set_major_locator(MaxNLocator(3))
     axes.grid(axis="x", color="#e5e7eb")
     axes.set_axisbelow(True)
