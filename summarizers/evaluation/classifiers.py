@@ -17,9 +17,11 @@ BIN_EDGES = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
 
 def metrics(run: Sequence[Ranking], examples: Sequence[Example], weights: Scores) -> dict[str, Scores]:
     """Each metric under every row of the bootstrap's weights."""
-    tables, labels = [one.verdicts.table for one in run], [example.risky for example in examples]
-    values = pooled([confusion(~table["weak"], risky) for table, risky in zip(tables, labels, strict=True)], weights)
-    values["average_precision"] = average_precision([table["risk"] for table in tables], labels, weights)
+    risks, labels = [one.verdicts.table["risk"] for one in run], [example.risky for example in examples]
+    # By the threshold alone: a case head, which only some experiments train, also marks promises weak.
+    flagged = [risk >= one.threshold for risk, one in zip(risks, run, strict=True)]
+    values = pooled(list(map(confusion, flagged, labels)), weights)
+    values["average_precision"] = average_precision(risks, labels, weights)
     # Lines can be checked only against labels that name the same cases.
     if {case.key for one in run for case in one.verdicts.cases} & {key for one in examples for key in one.risky_cases}:
         counts = [_line_counts(one.verdicts, example) for one, example in zip(run, examples, strict=True)]

@@ -35,12 +35,13 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Ranking:
-    """A risk model's verdicts on one service."""
+    """A risk model's verdicts on one service, and the threshold at which it flags."""
 
     source: str
     seed: int
     service: str
     verdicts: Verdicts
+    threshold: float
 
 
 def score_summary(

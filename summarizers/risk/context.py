@@ -18,7 +18,7 @@ NEARBY = (-4, -3, -2, -1, 1, 2, 3, 4)
 Column = NDArray[Any]
 
 
-def features(passages: Passages, margins: Sequence[Scores], cases: Table | None, risky_cases: Mask) -> Table:
+def features(passages: Passages, margins: Sequence[Scores], cases: Table | None, risky_cases: Mask | None) -> Table:
     """`margins` are the sentence-level models' scores, the lexical risk first."""
     columns = [
         np.zeros(len(passages.numbers)) if cases is None else cases[:, RISKY_BEST],
@@ -26,7 +26,7 @@ def features(passages: Passages, margins: Sequence[Scores], cases: Table | None,
         *_form(passages),
         *_surroundings(passages, margins[0]),
         *(column for other in margins[1:] for column in _standing(passages.contract, other)[:2]),
-        *([] if cases is None else _case_columns(passages, margins[0], cases, risky_cases)),
+        *([] if cases is None or risky_cases is None else _case_columns(passages, margins[0], cases, risky_cases)),
     ]
     return np.column_stack([np.asarray(column, dtype=np.float32) for column in columns])
 

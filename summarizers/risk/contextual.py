@@ -82,7 +82,7 @@ class ContextualModel:
             if learnable_cases(examples)
             else (None, None)
         )
-        features = context.features(passages, margins, cases, head.risky if head else np.zeros(0, dtype=bool))
+        features = context.features(passages, margins, cases, head.risky if head else None)
         reranked = np.zeros(len(risky))
         for held in parts:
             progress(0.8, "Calibrating on held-out services")
@@ -102,18 +102,13 @@ class ContextualModel:
         inputs = _inputs(rows, passages, self.encoder, progress)
         margins = [scorer.margins(own) for scorer, own in zip(self.scorers, inputs, strict=True)]
         cases = self.head.scorer.table(rows.topical, self.head.risky) if self.head else None
-        features = context.features(passages, margins, cases, self.head.risky if self.head else np.zeros(0, dtype=bool))
+        features = context.features(passages, margins, cases, self.head.risky if self.head else None)
         risk = self.calibration.risk(_predict(self.trees, features))
         if self.head is None or cases is None:
             return Assessment(risk, rows.own, thresholds)
         guesses = self.head.guesses(cases, passages.texts)
-        # Promises go under α, in their own order.
-        return Assessment(
-            np.where(guesses.promise, np.minimum(risk, thresholds.alpha * (1 + risk) / 2.001), risk),
-            rows.own,
-            thresholds,
-            guesses,
-        )
+        under_alpha = np.minimum(risk, thresholds.alpha * (1 + risk) / 2.001)  # And still in their own order.
+        return Assessment(np.where(guesses.promise, under_alpha, risk), rows.own, thresholds, guesses)
 
     def to_arrays(self) -> Arrays:
         return {

@@ -55,9 +55,10 @@ def test_weighted_coverage_counts_a_blocker_twice():
 
 
 def test_lines_are_checked_on_labelled_sentences_and_counted_on_risky_ones():
-    table = np.array([(0.9, 0, False), (0.2, 0, True), (0.6, 0, False), (0.6, -1, False)], PACKED_VERDICT)
-    run = [Ranking("model", 0, "a", Verdicts(table, [Case("sale", "Sold", "", "bad")]))]
+    table = np.array([(0.9, 0, True), (0.2, 0, True), (0.6, 0, False), (0.6, -1, False)], PACKED_VERDICT)
+    run = [Ranking("model", 0, "a", Verdicts(table, [Case("sale", "Sold", "", "bad")]), 0.5)]
     values = classifiers.metrics(run, [EXAMPLE], np.ones((1, 1)))
+    assert (values["precision"][0], values["recall"][0]) == (1, 1)
     assert (values["line_accuracy"][0], values["line_coverage"][0]) == (1 / 2, 2 / 3)
     assert classifiers.curves(run, [EXAMPLE]).calibration_error == pytest.approx((0.1 + 0.2 + 0.4 + 0.4) / 4)
 

@@ -137,6 +137,6 @@ def _outcomes(experiment: Experiment) -> list[Outcome]:
 
 def _rankings(experiment: Experiment) -> list[Ranking]:
     return [
-        Ranking(one.source, one.seed, one.contract.service.key, one.scores.verdicts)
+        Ranking(one.source, one.seed, one.contract.service.key, one.scores.verdicts, one.scores.model.card.threshold)
         for one in experiment.rankings.select_related("contract__service", "scores").prefetch_related("scores__model")
     ]
