@@ -47,12 +47,16 @@ class Boundary(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """One policy's text. No paragraph, heading or list item runs over a line end."""
+    """One policy's text. No paragraph, heading or list item runs over a line end.
+
+    It has `segments` only where its source cut it into passages.
+    """
 
     text: str
     headings: tuple[Heading, ...] = ()
     boundaries: tuple[Boundary, ...] = ()
     title: str = ""
+    segments: tuple[Boundary, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +139,30 @@ class Judgement:
 
 
 @dataclass(frozen=True)
+class Scheme:
+    """Categories, of which a segment may have any number."""
+
+    key: str
+    title: str
+    categories: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A passage about one thing, and its resolved categories, which are None if nobody judged it.
+
+    One in a published split has a `part` (train, validation or test), and the categories that were `published` for it.
+    """
+
+    document: int
+    start: int
+    end: int
+    categories: tuple[str, ...] | None = None
+    part: str = ""
+    published: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Example:
     """A labelled contract, as a snapshot holds it. A sentence without a judgement is unlabelled."""
 
@@ -145,6 +173,7 @@ class Example:
     group: str = ""
     fold: int = 0
     cases: Mapping[str, Case] = field(default_factory=dict)
+    segments: tuple[Segment, ...] = ()
 
     @cached_property
     def risky(self) -> NDArray[np.bool_]:

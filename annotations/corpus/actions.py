@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile, File
 from django.db import transaction
 
 from annotations.accounts.models import User
-from annotations.corpus.models import PACKED_OFFSET, Batch, Policy, PolicyVersion, Segmentation, Service
+from annotations.corpus.models import GIVEN_SEGMENTS, PACKED_OFFSET, Batch, Policy, PolicyVersion, Segmentation, Service
 from annotations.jobs import uploads
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
@@ -58,6 +58,8 @@ def store_version(
         text=document.text,
     )
     store_segmentation(version, splitter, document.boundaries, primary=True)
+    if document.segments:
+        store_segmentation(version, GIVEN_SEGMENTS, document.segments, primary=False)
     return version
 
 

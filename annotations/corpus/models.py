@@ -10,6 +10,8 @@ from annotations.jobs.models import Job
 from summarizers.types import Boundary, Document, Heading
 
 PACKED_OFFSET = "<i4"
+# The splitter of the segments that a version's source gave it.
+GIVEN_SEGMENTS = "given-segments"
 PUBLISHED = Q(batch=None) | Q(batch__published=True)
 
 
@@ -136,7 +138,7 @@ class Segmentation(Immutable):
 
     version = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="segmentations")
     splitter = models.CharField(max_length=100)
-    # False for one that was made only for a publication's protocol.
+    # False for segments, and for sentences that were made only for a publication's protocol.
     primary = models.BooleanField(default=True)
     sentences = models.PositiveIntegerField()
     packed = models.BinaryField()

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Lower
 
-from annotations.corpus.models import Policy, Segmentation, Service
-from summarizers.types import Contract
+from annotations.corpus.models import GIVEN_SEGMENTS, Policy, Segmentation, Service
+from summarizers.text.segments import cut
+from summarizers.types import Boundary, Contract
 
 SNIPPET_REACH = 90
 
@@ -43,6 +44,12 @@ def segmentations_by_id(ids: Sequence[int]) -> list[Segmentation]:
 
 def contract_of(segmentations: Iterable[Segmentation]) -> Contract:
     return Contract(tuple(segmentation.document() for segmentation in segmentations))
+
+
+def segments_in(segmentation: Segmentation) -> tuple[Boundary, ...]:
+    """The segments that the version came with, or else those that its sentences are cut into."""
+    given = Segmentation.objects.filter(version=segmentation.version_id, splitter=GIVEN_SEGMENTS).first()
+    return given.boundaries if given else cut(segmentation.document())
 
 
 def search_policies(phrase: str) -> QuerySet[Policy]:

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import F
 
 from annotations.accounts.models import User
-from annotations.datasets.models import ALIGNERS, Dataset, Snapshot
+from annotations.datasets.models import ALIGNERS, JUDGED, Dataset, Snapshot
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
 from annotations.jobs.uploads import Source
@@ -66,7 +66,7 @@ def lock_test_split(snapshot: Snapshot, share: float) -> list[str]:
     if dataset.locked:
         raise BadInput(f"{dataset} has a locked test split already, and it cannot be changed.")
     dataset.locked = draw_test_split(
-        dict(snapshot.contracts.filter(labelled__gt=0).values_list("service__key", "group")), share
+        dict(snapshot.contracts.filter(JUDGED).values_list("service__key", "group")), share
     )
     dataset.save(update_fields=["locked"])
     return dataset.locked

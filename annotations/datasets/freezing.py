@@ -4,14 +4,14 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from typing import Any
 
 from annotations.corpus.models import Segmentation, Service
 from annotations.corpus.queries import contract_of, current_segmentations
 from annotations.datasets.models import Dataset, FrozenContract
 from annotations.labels.aligning import align
-from annotations.labels.queries import cases_in, judgements, placements_of, resolve
+from annotations.labels.queries import cases_in, judged_segments, judgements, placements_of, resolve
 from summarizers.types import RISKY, Case, Judgement, Progress
 
 
@@ -29,6 +29,7 @@ class Frozen:
     contracts: list[FrozenContract]
     cases: list[dict[str, str]]
     content: str
+    scheme: dict[str, Any] | None
 
 
 def digest(value: Any) -> str:
@@ -43,7 +44,7 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
     progress(0, "Splitting sentences" if protocol else "Resolving labels")
     resplit = protocol.resplit([part for one in services for part in segmentations[one.pk]]) if protocol else {}
     contracts: list[FrozenContract] = []
-    digests = {}
+    digests, scheme = {}, None
     for service in services:
         progress(len(contracts) / len(services), "Resolving labels")
         parts = [resplit.get(part.pk, part) for part in segmentations[service.pk]]
@@ -51,6 +52,8 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
         sentences = sum(part.sentences for part in parts)
         if service.read_whole:
             judged = dict.fromkeys(range(sentences), Judgement("neutral")) | judged
+        own_scheme, segments = judged_segments(parts)
+        scheme = asdict(own_scheme) if own_scheme else scheme
         frozen = FrozenContract(
             service=service,
             sentences=sentences,
@@ -61,14 +64,17 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
                 [number, one.classification, one.risky_cases, one.other_cases] for number, one in judged.items()
             ],
             plain=_plain_reference(service, parts, cases),
+            categorised=len(segments),
+            segments=list(map(astuple, segments)),
         )
         contracts.append(frozen)
         texts = [
             [part.version.sha256, part.version.headings, hashlib.sha256(part.packed).hexdigest()] for part in parts
         ]
-        digests[service.key] = digest([service.split_group, service.fold, texts, frozen.judgements, frozen.plain])
+        labels = [frozen.judgements, frozen.plain, *([scheme, frozen.segments] if segments else [])]
+        digests[service.key] = digest([service.split_group, service.fold, texts, *labels])
     listed = [asdict(replace(cases[key], description="")) for key in sorted(cases)]
-    return Frozen(contracts, listed, digest([digests, listed, dataset.locked, protocol and protocol.name]))
+    return Frozen(contracts, listed, digest([digests, listed, dataset.locked, protocol and protocol.name]), scheme)
 
 
 def _realigned(service: Service, parts: Sequence[Segmentation], aligner: str) -> dict[int, Judgement]:

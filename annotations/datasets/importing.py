@@ -7,14 +7,14 @@ from typing import Any
 from annotations.corpus import batches
 from annotations.corpus.actions import store_version, text_hash
 from annotations.corpus.models import Batch, Policy, Segmentation, Service
-from annotations.corpus.queries import current_segmentations
+from annotations.corpus.queries import current_segmentations, segments_in
 from annotations.datasets.models import ALIGNERS, Dataset, Import
 from annotations.datasets.report import ImportReport
 from annotations.jobs.leases import Lease
-from annotations.labels.actions import store_alignment, store_cases
+from annotations.labels.actions import labels_of_votes, store_alignment, store_cases, store_votes
 from annotations.labels.aligning import align
-from annotations.labels.models import Point
-from annotations.labels.queries import as_imported, cases_in, placements_of
+from annotations.labels.models import Label, Point
+from annotations.labels.queries import as_imported, cases_in, imported_votes, placements_of
 from summarizers.corpora import claudette, corpus
 from summarizers.errors import BadInput
 from summarizers.text.names import title_of
@@ -44,6 +44,7 @@ class Importer:
         self._corpus, self._request, self._lease, self._read = incoming, request, lease, read
         self._report = ImportReport(notes=list(incoming.notes))
         self._splitter = claudette.SPLITTER if incoming.presplit else SPLITTER
+        self._has_split = any(vote.part for service in incoming.services.values() for vote in service.votes)
         self._batch: Batch | None = None
         self._described: list[Service] = []
 
@@ -89,7 +90,8 @@ class Importer:
             self._describe(stored, incoming)
         placements = list(placements_of(stored)) if stored else []
         points = self._merged_points(incoming, [placement.point for placement in placements])
-        if not (documents or realign or any(point.pk is None for point in points)):
+        votes = self._new_votes(incoming, documents, kept)
+        if not (documents or realign or votes or any(point.pk is None for point in points)):
             self._count([(placement.point, placement.finding) for placement in placements])
             return
         keys = sorted({*kept, *documents})
@@ -105,6 +107,33 @@ class Importer:
                 new_ids = _store_documents(service, incoming, documents, self._batch, self._splitter)
                 version_ids = [new_ids.get(key) or kept[key].version_id for key in keys]
                 store_alignment(service, self._batch, aligner, matches, contract, version_ids)
+                if votes and self._corpus.scheme:
+                    store_votes(votes, version_ids[keys.index(*incoming.documents)], self._corpus.scheme, self._batch)
+
+    def _new_votes(
+        self, incoming: corpus.Service, documents: Mapping[str, Document], kept: Mapping[str, Segmentation]
+    ) -> list[Label]:
+        """All of the service's, if any differs from those in force. An import without a split keeps the stored one."""
+        if not incoming.votes:
+            return []
+        (key,) = incoming.documents
+        stored = [] if key in documents else imported_votes(kept[key].version_id)
+        segments = documents[key].segments if key in documents else segments_in(kept[key])
+        if max(vote.segment for vote in incoming.votes) + 1 != len(segments):
+            raise BadInput(
+                f"{incoming.documents[key].name} has other segments than before. Import it under a new name."
+            )
+        labels = labels_of_votes(incoming.votes, segments)
+        if not self._has_split:
+            labels += [label for label in stored if label.part]
+        self._report.counts.update(segments=len(segments))
+        self._report.counts.update(f"{label.origin}_votes" for label in labels)
+        self._report.counts.update(f"{label.part}_segments" for label in labels if label.part)
+
+        def contents(some: list[Label]) -> list[tuple[Any, ...]]:
+            return sorted((label.start, label.origin, label.annotator, label.part, label.classes) for label in some)
+
+        return labels if contents(labels) != contents(stored) else []
 
     def _new_documents(self, incoming: corpus.Service, kept: Mapping[str, Segmentation]) -> dict[str, Document]:
         documents = {}
@@ -112,7 +141,7 @@ class Importer:
             try:
                 document = self._read(file)
             except BadInput as problem:
-                if self._corpus.has_points:  # Skipping it would quietly lose the labels on it.
+                if self._corpus.has_labels:  # Skipping it would quietly lose the labels on it.
                     raise
                 self._report.problems.append(str(problem))
                 continue
@@ -196,7 +225,9 @@ def _store_documents(
     for key, document in documents.items():
         file = incoming.documents[key]
         policy, _ = Policy.objects.get_or_create(
-            service=service, key=key, defaults={"title": title_of(file.path.stem), "batch": batch}
+            service=service,
+            key=key,
+            defaults={"title": title_of(key if document.segments else file.path.stem), "batch": batch},
         )
         version_ids[key] = store_version(policy, document, str(file.path), batch, splitter).pk
     return version_ids

@@ -7,12 +7,14 @@ from django.utils import timezone
 from annotations.corpus.models import Collection, Immutable, Service
 from annotations.jobs.models import Job
 from summarizers.corpora.folds import LOCKED, WITHHELD
-from summarizers.types import Case
+from summarizers.types import Case, Scheme
 
 ALIGNERS = {
     "locate": "Locate each quote in the text, and fall back on word overlap",
     "jaccard": "Word overlap alone, as in Keymanesh et al.",
 }
+# Among a snapshot's contracts, those with a label of any kind.
+JUDGED = models.Q(labelled__gt=0) | models.Q(categorised__gt=0)
 
 
 class Dataset(models.Model):
@@ -56,6 +58,8 @@ class Snapshot(Immutable):
     # Empty, or the publication whose splitter and aligner it was made with.
     protocol = models.CharField(max_length=40, blank=True)
     cases = models.JSONField()
+    # The categories of its segments, if any has some.
+    scheme_json = models.JSONField(null=True)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -72,6 +76,11 @@ class Snapshot(Immutable):
     def cases_by_key(self) -> dict[str, Case]:
         return {case["key"]: Case(**case) for case in self.cases}
 
+    @property
+    def scheme(self) -> Scheme | None:
+        stored = self.scheme_json
+        return Scheme(stored["key"], stored["title"], tuple(stored["categories"])) if stored else None
+
 
 class FrozenContract(Immutable):
     """One service in a snapshot. `judgements` holds a sentence number, a class, the risky cases and the others."""
@@ -86,6 +95,9 @@ class FrozenContract(Immutable):
     segmentations = models.JSONField()
     judgements = models.JSONField()
     plain = models.JSONField()
+    # How many segments have resolved categories, and the fields of each.
+    categorised = models.PositiveIntegerField(default=0)
+    segments = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["snapshot", "service"], name="one_contract_per_service")]

@@ -39,7 +39,7 @@ def alignment_tallies(dataset: Dataset) -> list[Tally]:
 
 
 def snapshots_of(dataset: Dataset) -> QuerySet[Snapshot]:
-    sizes = {name: Sum(f"contracts__{name}") for name in ("sentences", "labelled", "risky")}
+    sizes = {name: Sum(f"contracts__{name}") for name in ("sentences", "labelled", "risky", "categorised")}
     return dataset.snapshots.annotate(services=Count("contracts"), **sizes).order_by("-id")
 
 

@@ -31,6 +31,11 @@ class ImportReport:
             ]
         if self.risky_findings:
             lines.append(f"Risky points: {_aligned(self.risky_findings)}")
+        if counts["segments"]:
+            lines.append(f"Segments: {counts['segments']:,}, with {counts['imported_votes']:,} annotators' labels.")
+        if counts["published_votes"]:
+            sizes = ", ".join(f"{counts[f'{part}_segments']:,} {part}" for part in ("train", "validation", "test"))
+            lines.append(f"Published split: {sizes}.")
         if counts["kept_points"]:
             lines.append(f"Stored points that this import lacks were kept: {counts['kept_points']:,}.")
         return lines if self.changed else [*lines, "Nothing was new."]

@@ -6,10 +6,10 @@ from django.db import transaction
 
 from annotations.corpus.queries import contract_of, segmentations_by_id
 from annotations.datasets.freezing import Protocol, digest, freeze
-from annotations.datasets.models import Dataset, FrozenContract, Snapshot
+from annotations.datasets.models import JUDGED, Dataset, FrozenContract, Snapshot
 from summarizers.corpora import overlap
 from summarizers.corpora.folds import DEFAULT_FOLDS, LOCKED, WITHHELD, assign_folds
-from summarizers.types import Example, Judgement, Progress, stage
+from summarizers.types import Example, Judgement, Progress, Segment, stage
 
 
 def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | None = None) -> Snapshot:
@@ -29,7 +29,12 @@ def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | Non
         )
     groups = overlap.group_services(samples, {one.service.key: one.service.split_group for one in contracts})
     folds = _folds(contracts, groups, dataset.snapshots.first(), dataset.locked)
-    details = {"content": frozen.content, "cases": frozen.cases, "protocol": protocol.name if protocol else ""}
+    details = {
+        "content": frozen.content,
+        "cases": frozen.cases,
+        "scheme_json": frozen.scheme,
+        "protocol": protocol.name if protocol else "",
+    }
     with transaction.atomic():
         snapshot, is_new = dataset.snapshots.get_or_create(
             hash=digest([frozen.content, groups, folds]), defaults=details
@@ -46,13 +51,11 @@ def _folds(
     contracts: Sequence[FrozenContract], groups: Mapping[str, str], previous: Snapshot | None, locked: Collection[str]
 ) -> dict[str, int]:
     earlier = (
-        dict(previous.contracts.filter(fold__gte=0, labelled__gt=0).values_list("service__key", "fold"))
-        if previous
-        else {}
+        dict(previous.contracts.filter(JUDGED, fold__gte=0).values_list("service__key", "fold")) if previous else {}
     )
     stated = {one.service.key: one.service.fold for one in contracts if one.service.fold is not None}
     # The labelled services are dealt first, since only they make a fold large or small.
-    labelled = {one.service.key: groups[one.service.key] for one in contracts if one.labelled}
+    labelled = {one.service.key: groups[one.service.key] for one in contracts if one.labelled or one.categorised}
     folds = assign_folds(groups, DEFAULT_FOLDS, assign_folds(labelled, DEFAULT_FOLDS, earlier | stated)) | stated
     sealed = {groups[key] for key in locked}
     return folds | {key: LOCKED if key in locked else WITHHELD for key, group in groups.items() if group in sealed}
@@ -61,6 +64,12 @@ def _folds(
 def frozen_contracts(snapshot: Snapshot) -> list[FrozenContract]:
     """Those that can train or test a model. A service on which nobody labelled anything can do neither."""
     return sorted(snapshot.contracts.filter(labelled__gt=0).select_related("service"), key=lambda one: one.service.key)
+
+
+def categorised_contracts(snapshot: Snapshot) -> list[FrozenContract]:
+    """Those with categories on their segments."""
+    found = snapshot.contracts.filter(categorised__gt=0).select_related("service")
+    return sorted(found, key=lambda one: one.service.key)
 
 
 def example_of(frozen: FrozenContract) -> Example:
@@ -74,4 +83,8 @@ def example_of(frozen: FrozenContract) -> Example:
         group=frozen.group,
         fold=frozen.fold,
         cases=frozen.snapshot.cases_by_key,
+        segments=tuple(
+            Segment(document, start, end, tuple(categories), part, tuple(published))
+            for document, start, end, categories, part, published in frozen.segments
+        ),
     )

@@ -2,10 +2,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from annotations.corpus.models import Batch, Collection, Service
-from annotations.labels.models import Alignment, Case, Label, Origin, Placement, Point
+from annotations.labels.models import Alignment, Case, Label, Origin, Placement, Point, Scheme
 from summarizers import types
 from summarizers.corpora.alignment import Match
-from summarizers.types import Contract
+from summarizers.corpora.corpus import Vote
+from summarizers.types import Boundary, Contract
 
 
 def store_alignment(
@@ -45,6 +46,33 @@ def store_alignment(
             for number, start, end in match.covers
         ]
     Placement.objects.bulk_create(placements)
+    Label.objects.bulk_create(labels)
+
+
+def stored_scheme(scheme: types.Scheme) -> Scheme:
+    details = {"title": scheme.title, "multi_label": True, "classes": list(scheme.categories)}
+    return Scheme.objects.get_or_create(key=scheme.key, version=1, defaults=details)[0]
+
+
+def labels_of_votes(votes: Iterable[Vote], segments: Sequence[Boundary]) -> list[Label]:
+    """Unsaved, and with no version, scheme or batch yet."""
+    return [
+        Label(
+            start=segments[vote.segment].start,
+            end=segments[vote.segment].end,
+            classes=list(vote.categories),
+            origin=Origin.IMPORTED if vote.annotator else Origin.PUBLISHED if vote.part else Origin.MAJORITY,
+            annotator=vote.annotator,
+            part=vote.part,
+        )
+        for vote in votes
+    ]
+
+
+def store_votes(labels: Sequence[Label], version_id: int, scheme: types.Scheme, batch: Batch) -> None:
+    stored = stored_scheme(scheme)
+    for label in labels:
+        label.pk, label.version_id, label.scheme, label.batch = None, version_id, stored, batch
     Label.objects.bulk_create(labels)
 
 

@@ -13,6 +13,9 @@ CLASS_CHOICES = [(name, name) for name in CLASSES]
 
 class Origin(models.TextChoices):
     ALIGNED = "aligned"
+    IMPORTED = "imported"
+    MAJORITY = "majority", "Majority of its annotators"
+    PUBLISHED = "published", "As in a published split"
     MODEL = "model", "Model-labelled"
 
 
@@ -20,6 +23,22 @@ class Finding(models.TextChoices):
     LOCATED = alignment.LOCATED
     APPROXIMATE = alignment.APPROXIMATE
     NOT_FOUND = alignment.NOT_FOUND, "Not found"
+
+
+class Scheme(Immutable):
+    """The classes that labels choose from. Revising them makes a new version, and a label keeps the one that it had."""
+
+    key = models.CharField(max_length=200)
+    version = models.PositiveIntegerField(default=1)
+    title = models.CharField(max_length=200)
+    multi_label = models.BooleanField()
+    classes = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "version"], name="one_scheme_per_version")]
+
+    def __str__(self) -> str:
+        return self.title
 
 
 class Case(models.Model):
@@ -94,17 +113,25 @@ class Placement(Immutable):
 
 
 class Label(Immutable):
+    """One without a `scheme` has one of ToS;DR's four classes. One with a scheme has `classes` from it, or none."""
+
     version = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="labels")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
-    classification = models.CharField(max_length=10, choices=CLASS_CHOICES)
+    classification = models.CharField(max_length=10, choices=CLASS_CHOICES, blank=True)
     case = models.CharField(max_length=200, blank=True)
+    scheme = models.ForeignKey(Scheme, models.PROTECT, null=True)
+    classes = models.JSONField(default=list)
     origin = models.CharField(max_length=12, choices=Origin)
-    placement = models.ForeignKey(Placement, models.CASCADE, related_name="labels")
+    placement = models.ForeignKey(Placement, models.CASCADE, null=True, related_name="labels")
+    # For an imported segment's label: its import, its source's id for the annotator, and its part of a published split.
+    batch = models.ForeignKey(Batch, models.CASCADE, null=True)
+    annotator = models.CharField(max_length=200, blank=True)
+    part = models.CharField(max_length=10, blank=True)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.CheckConstraint(condition=models.Q(start__lt=models.F("end")), name="label_has_length")]
 
     def __str__(self) -> str:
-        return self.classification
+        return self.classification or ", ".join(self.classes)

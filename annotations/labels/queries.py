@@ -3,12 +3,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from annotations.corpus.models import Collection, Segmentation, Service
-from annotations.labels.models import Alignment, Label, Placement, Point
+from annotations.labels.models import Alignment, Label, Origin, Placement, Point
 from summarizers.corpora import corpus
-from summarizers.types import CLASSES, RISKY, Case, Judgement
+from summarizers.types import CLASSES, RISKY, Case, Judgement, Scheme, Segment
 
 
 def placements_in(collection: Collection) -> QuerySet[Placement]:
@@ -42,6 +42,27 @@ def judgements(service: Service, contract: Sequence[Segmentation]) -> dict[int, 
                 by_sentence[first + number].append(label)
         first += segmentation.sentences
     return resolve(by_sentence)
+
+
+def imported_votes(version_id: int) -> list[Label]:
+    """The labels on a version's segments that its latest import brought."""
+    labels = Label.objects.filter(version=version_id, batch__published=True)
+    latest = labels.aggregate(latest=Max("batch"))["latest"]
+    return list(labels.filter(batch=latest).select_related("scheme").order_by("id")) if latest else []
+
+
+def judged_segments(contract: Sequence[Segmentation]) -> tuple[Scheme | None, list[Segment]]:
+    """The contract's segments that have resolved categories, and the scheme of those."""
+    scheme, segments = None, []
+    for number, segmentation in enumerate(contract):
+        labels = imported_votes(segmentation.version_id)
+        published = {one.start: (one.part, tuple(one.classes)) for one in labels if one.origin == Origin.PUBLISHED}
+        for label in labels:
+            if label.origin == Origin.MAJORITY and label.scheme:
+                scheme = Scheme(label.scheme.key, label.scheme.title, tuple(label.scheme.classes))
+                split = published.get(label.start, ("", ()))
+                segments.append(Segment(number, label.start, label.end, tuple(label.classes), *split))
+    return scheme, segments
 
 
 def resolve(by_sentence: Mapping[int, Sequence[Label | Point]]) -> dict[int, Judgement]:

@@ -14,14 +14,14 @@ from summarizers.errors import BadInput
 @click.option(
     "--as",
     "layout",
-    type=click.Choice(["tosdr", "claudette", "documents"]),
+    type=click.Choice(["tosdr", "claudette", "opp115", "documents"]),
     help="The layout, if it is recognised wrongly.",
 )
 @click.option("--aligner", type=click.Choice(["locate", "jaccard"]), help="How quotes are matched to sentences.")
 @click.option("--credit", default="", help="Who labelled it, and its licence.")
 @click.option("--dry-run", is_flag=True, help="Report, and store nothing.")
 def import_(path: Path, name: str | None, layout: str | None, aligner: str | None, credit: str, dry_run: bool) -> None:
-    """Import documents, ToS;DR's folder layout or CLAUDETTE into a dataset, or import a model file."""
+    """Import documents, ToS;DR's folder layout, CLAUDETTE or OPP-115 into a dataset, or import a model file."""
     if not path.exists():
         raise BadInput(f"{path} does not exist. Check the path.")
     open_site()

@@ -43,7 +43,7 @@ def read_claudette(files: Sequence[SourceFile]) -> Corpus:
             f"{(sentences | tags)[odd[0]].name} is unpaired. Each contract needs a sentences and a tags file."
         )
     cases = {kind: Case(key_of(topic), title, topic, "bad") for kind, (title, topic) in KINDS.items()}
-    corpus = Corpus(cases={case.key: case for case in cases.values()}, credit=CREDIT, presplit=True)
+    corpus = Corpus(cases={case.key: case for case in cases.values()}, credit=CREDIT, presplit=True, read=read_lines)
     for name, file in sentences.items():
         corpus.add_document(name, file, "terms")
         service = corpus.service(name)

@@ -1,13 +1,13 @@
 """A corpus on its way in, whatever layout it came from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from summarizers.errors import BadInput
 from summarizers.text.documents import MEDIA_TYPES
 from summarizers.text.names import key_of, title_of
 from summarizers.text.sources import SourceFile
-from summarizers.types import Case
+from summarizers.types import Case, Document, Scheme
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,16 @@ class Point:
         return " ".join(self.quote.split()), self.case, self.sentence
 
 
+@dataclass(frozen=True, order=True)
+class Vote:
+    """The categories that a segment was given: by one annotator, by their majority, or in a published split's part."""
+
+    segment: int
+    categories: tuple[str, ...]
+    annotator: str = ""
+    part: str = ""
+
+
 @dataclass
 class Service:
     """`name`, `url` and `split_group` are empty where the source does not state them."""
@@ -43,6 +53,8 @@ class Service:
     read_whole: bool | None = None
     documents: dict[str, SourceFile] = field(default_factory=dict)
     points: dict[tuple[str, str, int | None], Point] = field(default_factory=dict)
+    # On the segments of its one document.
+    votes: list[Vote] = field(default_factory=list)
 
 
 @dataclass
@@ -54,10 +66,13 @@ class Corpus:
     credit: str = ""
     # Its documents have a sentence on each line, and keep those boundaries.
     presplit: bool = False
+    # The categories of its votes, and how to read a document that comes cut into segments.
+    scheme: Scheme | None = None
+    read: Callable[[SourceFile], Document] | None = None
 
     @property
-    def has_points(self) -> bool:
-        return any(service.points for service in self.services.values())
+    def has_labels(self) -> bool:
+        return any(service.points or service.votes for service in self.services.values())
 
     def service(self, name: str) -> Service:
         key = key_of(name)

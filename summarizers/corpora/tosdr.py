@@ -11,10 +11,9 @@ from summarizers.text import limits
 from summarizers.text.documents import MEDIA_TYPES
 from summarizers.text.names import NAME_LENGTH, key_of
 from summarizers.text.sources import SourceFile
-from summarizers.text.tables import Row, read_table
+from summarizers.text.tables import TABLE_SUFFIXES, Row, read_table
 from summarizers.types import CLASSES, Case
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 UNREADABLE_POLICIES = (".doc", ".epub", ".mht", ".mhtml", ".odt", ".pages", ".rtf", ".webarchive")
 
 

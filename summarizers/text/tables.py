@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -14,6 +15,7 @@ from summarizers.text import limits
 from summarizers.text.damage import if_damaged
 from summarizers.text.decoding import clean, decode
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30
 DAMAGED = "{} is damaged or is not a spreadsheet. Save it again as xlsx or CSV."
@@ -54,6 +56,23 @@ def read_table(data: bytes, name: str, required: Sequence[str]) -> list[Row]:
         titles = ", ".join(map(repr, filled))
         raise BadInput(f"{name} has this table on several sheets: {titles}. Put the rows to import on one sheet.")
     return tables[filled[0]] if filled else []
+
+
+def read_headless(data: bytes, name: str, columns: Sequence[str]) -> list[Row]:
+    """A table that has no header row. Its separator is the one that gives its first rows enough cells."""
+    if data.startswith(b"PK\x03\x04"):
+        return [row for _, grid in islice(_sheets(data, name), 1) for row in _rows(grid, list(columns), name, first=1)]
+    text = decode(data, name)
+    for trial, grid in zip(_dialects(text, name), _dialects(text, name), strict=True):
+        if _starts_with_rows_of(len(columns), trial):
+            return list(_rows(grid, list(columns), name, first=1))
+    raise BadInput(f"{name} does not start with rows of {len(columns)} cells: {', '.join(columns)}.")
+
+
+def _starts_with_rows_of(width: int, grid: Iterator[Sequence[str]]) -> bool:
+    with suppress(BadInput):  # With the wrong separator, sound quotes can look open.
+        return all(len(cells) >= width for cells in islice(filter(any, grid), 3))
+    return False
 
 
 def write_csv(rows: Iterable[Sequence[object]]) -> bytes:

@@ -8,13 +8,18 @@ from annotations.datasets.models import Dataset
 from annotations.datasets.report import ImportReport
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
-from summarizers.corpora import claudette, tosdr
+from summarizers.corpora import claudette, opp115, tosdr
 from summarizers.corpora.corpus import read_loose_documents
 from summarizers.errors import BadInput
 from summarizers.text.sources import SourceFile, open_source
 from workers.sandbox import sandbox
 
-READERS = {"tosdr": tosdr.read_folder, "claudette": claudette.read_claudette, "documents": read_loose_documents}
+READERS = {
+    "tosdr": tosdr.read_folder,
+    "claudette": claudette.read_claudette,
+    "opp115": opp115.read_opp115,
+    "documents": read_loose_documents,
+}
 
 
 def handle(lease: Lease) -> None:
@@ -45,9 +50,11 @@ def handle(lease: Lease) -> None:
         if layout == "tosdr" and len(files) == 1 and not Dataset.objects.filter(collection__name=request.name).exists():
             raise BadInput(f"{source['name']} came without its documents. Import the folder that holds both.")
         corpus = READERS[layout](files)
-        Importer(corpus, request, lease, claudette.read_lines if corpus.presplit else sandbox.read_file).run(finish)
+        Importer(corpus, request, lease, corpus.read or sandbox.read_file).run(finish)
     uploads.discard(source)
 
 
 def _layout_of(files: Sequence[SourceFile]) -> str:
+    if opp115.is_opp115(files):
+        return "opp115"
     return "tosdr" if tosdr.has_points(files) else "claudette" if claudette.is_claudette(files) else "documents"
