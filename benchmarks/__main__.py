@@ -9,7 +9,19 @@ from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("baselines", "scoring", "summary", "scaling", "site", "encoding", "preset")
+NAMES = (
+    "baselines",
+    "scoring",
+    "summary",
+    "scaling",
+    "site",
+    "encoding",
+    "matching",
+    "workbench",
+    "replay",
+    "ratings",
+    "preset",
+)
 
 
 def run_one(name: str) -> bool:

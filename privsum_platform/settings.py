@@ -35,7 +35,9 @@ CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{PRI
 
 INSTALLED_APPS = [
     "annotations.portal",
+    "annotations.studies",
     "annotations.experiments",
+    "annotations.workbench",
     "annotations.inference",
     "annotations.datasets",
     "annotations.labels",

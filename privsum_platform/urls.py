@@ -9,5 +9,8 @@ urlpatterns = [
     path("experiments/", include("annotations.experiments.urls")),
     path("jobs/", include("annotations.jobs.urls")),
     path("policies/", include("annotations.corpus.urls")),
+    path("projects/", include("annotations.workbench.urls")),
+    path("studies/", include("annotations.studies.urls")),
+    path("take/", include("annotations.studies.participant_urls")),
     path("admin/", admin.site.urls),
 ]

@@ -6,8 +6,9 @@ from hypothesis import settings
 
 from annotations.datasets.actions import submit_import
 from annotations.datasets.queries import dataset_named
+from benchmarks.running_postgres import postgres_folder, running_postgres
 from tests.summarizers.toy import save_tiny_encoder
-from tests.support import DEMO, finished
+from tests.support import DEMO, finished, require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -56,6 +57,17 @@ def web_server():
     yield server
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    """For a real site, on each database in turn."""
+    if request.param == "sqlite":
+        yield ""
+        return
+    require(postgres_folder(), "PostgreSQL")
+    with running_postgres() as url:
+        yield url
 
 
 @pytest.fixture(scope="session")

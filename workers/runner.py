@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotations.jobs.leases import LEASE, Lease, LeaseLost
 from annotations.jobs.models import Job, Status
 from summarizers.errors import BadInput
+from workers.handlers import studies, workbench
 
 HANDLERS = {
     "documents": "workers.handlers.documents:handle",
@@ -26,6 +27,8 @@ HANDLERS = {
     "experiment": "workers.handlers.experiments:handle",
     "experiment-task": "workers.handlers.experiment_tasks:handle",
     "demo": "workers.handlers.demo:handle",
+    **workbench.HANDLERS,
+    **studies.HANDLERS,
 }
 HEARTBEAT_SECONDS = 10
 

@@ -11,7 +11,7 @@ ADMIN = {"username": "first", "password1": "a long test phrase", "password2": "a
 
 def routes():
     for resolver in get_resolver().url_patterns:
-        for route in resolver.url_patterns if resolver.app_name != "admin" else []:
+        for route in resolver.url_patterns if resolver.app_name not in ("admin", "participate") else []:
             name = f"{resolver.app_name}:{route.name}"
             yield name, reverse(name, kwargs=dict.fromkeys(route.pattern.converters, 1))
 

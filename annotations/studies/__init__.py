@@ -1,0 +1,1 @@
+"""Likert studies, their participants and their ratings."""

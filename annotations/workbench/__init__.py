@@ -1,0 +1,1 @@
+"""Annotation projects: queues, agreement and adjudication."""
