@@ -1,0 +1,62 @@
+"""`privsum ratings`."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from privsum_platform.cli.output import prepare_folder, replace_file
+from summarizers.errors import BadInput
+from summarizers.ratings.codebook import parse_scale, read_codebook
+from summarizers.ratings.sheet import read_sheet
+from summarizers.text.sources import single_file
+
+LARGEST_FILE = 200 * 2**20
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--scale", metavar="LOW-HIGH", help="The range of every question.  [default: 1-5]")
+@click.option(
+    "--codebook", type=click.Path(path_type=Path), metavar="FILE", help="Each question's range and direction."
+)
+@click.option("--format", "output", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Also write the report and its plots here.")
+def ratings(file: Path, scale: str | None, codebook: Path | None, output: str, out: Path | None) -> None:
+    """Analyse ratings that were collected anywhere.
+
+    FILE is a CSV or xlsx table with the columns rater, document, system, question and score.
+    """
+    if scale and codebook:
+        raise BadInput("The codebook gives each question's scale. Leave out --scale.")
+    source, described = single_file(file), codebook and single_file(codebook)
+    scales = read_codebook(described.read(), described.name) if described else None
+    sheet = read_sheet(source.read(LARGEST_FILE), source.name, parse_scale(scale or "1-5"), scales)
+    if out:
+        prepare_folder(out)
+    from summarizers.ratings.analysis import analyse
+    from summarizers.ratings.rendering import to_text
+    from summarizers.ratings.report import Report, Section, finding, methods, sections
+
+    results = analyse(sheet)
+    method = methods(results)
+    parts = [*sections(results), Section("Method", [method])]
+    report = Report(f"Ratings in {source.path.name}", finding(results), results.warnings, parts)
+    for warning in results.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    if out:
+        from summarizers.ratings.files import report_files
+
+        stylesheet = files("privsum_platform").joinpath("static/privsum.css").read_text(encoding="utf-8")
+        _write(report_files(sheet, results, report, method, stylesheet), out, inputs=[file, *filter(None, [codebook])])
+    click.echo(json.dumps(results.to_json(), ensure_ascii=False) if output == "json" else to_text(report))
+
+
+def _write(contents: dict[str, bytes], folder: Path, inputs: list[Path]) -> None:
+    """An input is never replaced by its tidied copy, which lacks any columns of the user's own."""
+    for name, content in contents.items():
+        path = folder / name
+        if not (path.exists() and any(map(path.samefile, inputs))):
+            replace_file(path, content)
+    click.echo(f"The report is {folder / 'report.html'}", err=True)

@@ -1,0 +1,91 @@
+"""Each question's range and direction, and the file that holds them."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from summarizers.errors import BadInput
+from summarizers.text.tables import Row, read_table, write_csv
+from summarizers.types import Scores
+
+BEST = ("high", "low", "middle")
+NUMBER = r"[-+−]?\d{1,9}(?:[.,]\d+)?"
+LABEL_SEPARATOR = "|"
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`best` is the end that is good, or the middle. `labels` name the points from the lowest, where they are known."""
+
+    low: float = 1
+    high: float = 5
+    best: str = BEST[0]
+    wording: str = ""
+    labels: tuple[str, ...] = ()
+    primary: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.low:g} to {self.high:g}"
+
+    @property
+    def middle(self) -> float:
+        return (self.low + self.high) / 2
+
+    def tested(self, scores: Scores) -> Scores:
+        """Too short and too long must not average out to just right, so such a scale is tested on the distance."""
+        return np.abs(scores - self.middle) if self.best == "middle" else scores
+
+    @property
+    def sign(self) -> int:
+        """1 if more of what is tested is better, otherwise -1."""
+        return 1 if self.best == "high" else -1
+
+
+def question_key(name: str) -> str:
+    return " ".join(name.split()).casefold()
+
+
+def number_in(text: str) -> float:
+    """NaN unless it is a plain number, with a decimal point or comma."""
+    return float(text.replace(",", ".").replace("−", "-")) if re.fullmatch(NUMBER, text) else math.nan
+
+
+def parse_scale(text: str) -> Scale:
+    ends = re.fullmatch(rf"\s*({NUMBER})\s*(?:-|–|\.\.|to)\s*({NUMBER})\s*", text)
+    if not ends or not number_in(ends[1]) < number_in(ends[2]):
+        raise BadInput(f"{text!r} is not a scale. Give its lowest and highest score, such as 1-5 or 0-100.")
+    return Scale(number_in(ends[1]), number_in(ends[2]))
+
+
+def read_codebook(data: bytes, name: str) -> dict[str, Scale]:
+    scales: dict[str, Scale] = {}
+    for row in read_table(data, name, ("question", "low", "high")):
+        key, scale = question_key(row["question"]), _scale_in(row)
+        if not key:
+            raise row.error("the question has no name. Use the one in the ratings file.")
+        if scales.setdefault(key, scale) != scale:
+            raise row.error(f"the question {key!r} is described twice. Keep one row.")
+    return scales
+
+
+def _scale_in(row: Row) -> Scale:
+    low, high, best = number_in(row["low"]), number_in(row["high"]), row["best"].lower() or BEST[0]
+    if not low < high:
+        raise row.error(f"low and high must be numbers, with low below high, not {row['low']!r} and {row['high']!r}.")
+    if best not in BEST:
+        raise row.error(f"best is {row['best']!r}. Use high, low or middle.")
+    labels = tuple(label.strip() for label in row["labels"].split(LABEL_SEPARATOR)) if row["labels"] else ()
+    if labels and len(labels) != high - low + 1:
+        raise row.error(f"{len(labels)} labels do not fit {low:g} to {high:g}. Give one for each point, parted by |.")
+    return Scale(low, high, best, row["wording"], labels, row["primary"].lower() in ("yes", "y", "true", "1", "x"))
+
+
+def write_codebook(scales: Iterable[tuple[str, Scale]]) -> bytes:
+    rows = (
+        [key, one.low, one.high, one.best, "yes" * one.primary, one.wording, LABEL_SEPARATOR.join(one.labels)]
+        for key, one in scales
+    )
+    return write_csv([["question", "low", "high", "best", "primary", "wording", "labels"], *rows])

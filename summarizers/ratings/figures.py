@@ -1,0 +1,88 @@
+"""Diverging stacked bars and box plots of each question, as SVG and PDF."""
+
+import warnings
+from collections.abc import Callable
+from textwrap import fill
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from summarizers.evaluation.figures import BEST, OTHER, STYLE, _files, _label
+from summarizers.ratings.report import has_bars, stems
+from summarizers.ratings.results import Findings, Results
+
+NEUTRAL, GRID = "#d4d4d4", "#e5e7eb"
+SMALLEST_LABELLED = 7
+
+
+def draw(results: Results, mark: str = "") -> dict[str, bytes]:
+    """By file name."""
+    files: dict[str, bytes] = {}
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # A name in a script that the font lacks is no fault.
+        for stem, (key, found) in zip(stems(results), results.questions.items(), strict=True):
+            title = fill(f"{mark} {found.scale.wording or key}".strip(), 110, max_lines=2)
+            if has_bars(found):
+                files.update(_files(_figure(found, title, _bars), f"{stem}-bars"))
+            files.update(_files(_figure(found, title, _boxes), f"{stem}-box"))
+    return files
+
+
+def _figure(found: Findings, title: str, paint: Callable[[Axes, Findings], None]) -> Figure:
+    figure = Figure(figsize=(9.6, 1.15 + 0.32 * len(found.systems)), layout="constrained")
+    axes = figure.subplots()
+    paint(axes, found)
+    axes.set_yticks(range(len(found.systems)), list(map(_label, found.systems)))
+    axes.set(ylim=(len(found.systems) - 0.5, -0.5))
+    axes.grid(axis="x", color=GRID)
+    axes.set_axisbelow(True)
+    figure.suptitle(title, x=0.005, ha="left", fontsize=10)
+    return figure
+
+
+def _bars(axes: Axes, found: Findings) -> None:
+    """The lower half of the scale lies left of zero, and its midpoint straddles it."""
+    scale = found.scale
+    points = np.arange(scale.low, scale.high + 1)
+    shares = np.array([[100 * dict(one.counts).get(at, 0) / one.n for at in points] for one in found.systems.values()])
+    left = -(shares[:, points < scale.middle].sum(axis=1) + shares[:, points == scale.middle].sum(axis=1) / 2)
+    reach = max(-left.min(), left.max() + 100) + 2
+    for at, point in enumerate(points):
+        lean = (point - scale.middle) / (scale.high - scale.middle) * (-1 if scale.best == "low" else 1)
+        colour = matplotlib.colormaps["RdBu"](0.5 + 0.38 * lean) if lean else NEUTRAL
+        name = f"{point:g} {_label(scale.labels[at])}" if scale.labels else f"{point:g}"
+        bars = axes.barh(range(len(shares)), shares[:, at], 0.7, left, color=colour, edgecolor="white", label=name)
+        labels = [f"{share:.0f}%" if share >= SMALLEST_LABELLED else "" for share in shares[:, at]]
+        axes.bar_label(bars, labels, label_type="center", fontsize=7.5, color="white" if abs(lean) > 0.7 else "black")
+        left = left + shares[:, at]
+    axes.axvline(0, color=OTHER, linewidth=0.8, zorder=0.9)
+    axes.set(xlim=(-reach, reach))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{abs(share):.0f}%"))
+    columns = len(points) if len(points) <= 5 or not scale.labels else 4
+    axes.figure.legend(loc="outside lower center", ncols=columns, frameon=False, handlelength=1)
+
+
+def _boxes(axes: Axes, found: Findings) -> None:
+    scale, described = found.scale, list(found.systems.values())
+    axes.boxplot(
+        [[score for score, count in one.counts for _ in range(count)] for one in described],
+        positions=range(len(described)),
+        orientation="horizontal",
+        widths=0.6,
+        patch_artist=True,
+        boxprops={"facecolor": "#e8f0fc", "edgecolor": OTHER},
+        medianprops={"color": "black", "linewidth": 2},
+        flierprops={"markersize": 3},
+    )
+    for place, one in enumerate(described):
+        axes.hlines(place, *(one.ci or (one.mean, one.mean)), color=BEST, linewidth=2.5, zorder=3)
+        axes.plot(one.mean, place, "D", color=BEST, markersize=5, zorder=3)
+    edge = (scale.high - scale.low) / 30
+    axes.set(
+        xlim=(scale.low - edge, scale.high + edge),
+        xlabel="Box: quartiles and median. Diamond: mean, with its 95% interval.",
+    )
+    axes.xaxis.set_major_locator(MaxNLocator(integer=has_bars(found)))

@@ -1,0 +1,284 @@
+"""A report's words and tables, in one form that pages, the terminal and LaTeX all draw."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from summarizers.evaluation.results import METRICS
+from summarizers.evaluation.tables import spell_p
+from summarizers.ratings.power import SIGNIFICANCE
+from summarizers.ratings.results import Correlation, Findings, Interval, Pair, Results
+from summarizers.stats.alpha import LEVELS
+from summarizers.stats.crossed import FEWEST_RANDOM
+
+NONE = "–"
+DIRECTIONS = {"high": "Higher is better.", "low": "Lower is better.", "middle": "The midpoint is best."}
+METRIC_NAMES = {key.lower(): title for key, title in METRICS.items()}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Its first `text_columns` hold words, and the others numbers. A `minor` one starts folded away on a page."""
+
+    key: str
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    text_columns: int = 1
+    minor: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    """`plots` gives the description of each, by the stem of its files."""
+
+    title: str
+    paragraphs: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    plots: Mapping[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """`mark` is a few words that every table and plot must carry, as when the ratings are simulated."""
+
+    title: str
+    finding: str
+    warnings: Sequence[str]
+    sections: Sequence[Section]
+    mark: str = ""
+
+
+def finding(results: Results) -> str:
+    """One sentence on the primary question, or else the first."""
+    key = next((key for key, one in results.questions.items() if one.scale.primary), next(iter(results.questions)))
+    found = results.questions[key]
+    merit = {
+        name: found.scale.sign * (one.mean if one.distance is None else one.distance)
+        for name, one in found.systems.items()
+    }
+    best = max(merit, key=lambda name: merit[name])
+    own = [pair for pair in found.pairs if best in (pair.a, pair.b)]
+    beaten = [pair.b if pair.a == best else pair.a for pair in own if _winner(pair, found) == best]
+    mean = f"mean {found.systems[best].mean:.2f} on a scale of {found.scale}"
+    if not own:
+        return f"On {key}, only {best} was rated ({mean})."
+    lead = f"On {key}, {best} was rated {'closest to the midpoint' if found.scale.best == 'middle' else 'best'}"
+    if sum(value == merit[best] for value in merit.values()) > 1:
+        lead += ", in a tie"
+    if not beaten:
+        return f"{lead} ({mean}), but not significantly ahead of any other system."
+    if len(beaten) == len(own):
+        return f"{lead} ({mean}), significantly ahead of {beaten[0] if len(own) == 1 else 'every other system'}."
+    return f"{lead} ({mean}), significantly ahead of {len(beaten)} of the other {len(own)}: {', '.join(beaten)}."
+
+
+def sections(results: Results) -> Iterator[Section]:
+    yield Section("Mean ratings", tables=[means_table(results, "means", "Mean ratings")])
+    for stem, (key, found) in zip(stems(results), results.questions.items(), strict=True):
+        yield _question(stem, key, found)
+    yield Section("Agreement", tables=[_agreement(results)])
+    if any(found.correlations for found in results.questions.values()):
+        yield Section("Automatic metrics against the ratings", tables=list(_metrics(results)))
+    if results.reading:
+        rows = [
+            [system, f"{one.median:.1f}", "{:.1f} to {:.1f}".format(*one.quartiles), f"{one.n:,}"]
+            for system, one in results.reading.items()
+        ]
+        header, note = ["System", "Median", "Middle half", "Readings"], "It includes the time taken to answer."
+        yield Section("Reading time", tables=[Table("reading", "Seconds on one summary", header, rows, note)])
+
+
+def stems(results: Results) -> list[str]:
+    """A name for each question that is safe in a file name and a LaTeX label."""
+    slugs = (re.sub(r"[^a-z0-9]+", "-", key)[:30].strip("-") for key in results.questions)
+    return [f"q{number}-{slug}".rstrip("-") for number, slug in enumerate(slugs, start=1)]
+
+
+def has_bars(found: Findings) -> bool:
+    """Only a scale of a few whole points can be stacked."""
+    scale, given = found.scale, {score for one in found.systems.values() for score, _ in one.counts}
+    return scale.high - scale.low <= 10 and all(float(one).is_integer() for one in (scale.low, scale.high, *given))
+
+
+def means_table(results: Results, key: str, title: str) -> Table:
+    systems = dict.fromkeys(name for found in results.questions.values() for name in found.systems)
+    rows = [
+        [
+            system,
+            *(
+                estimate(one.mean, one.ci) if (one := found.systems.get(system)) else NONE
+                for found in results.questions.values()
+            ),
+        ]
+        for system in systems
+    ]
+    note = "The 95% intervals allow for both raters and documents." + "".join(
+        f" On {name}, {found.scale.middle:g} is best."
+        if found.scale.best == "middle"
+        else f" On {name}, lower is better."
+        for name, found in results.questions.items()
+        if found.scale.best != "high"
+    )
+    return Table(key, title, ["System", *results.questions], rows, note)
+
+
+def methods(results: Results) -> str:
+    """The analysis, as a paper would describe it."""
+    found = results.questions.values()
+    midpoints = [key for key, one in results.questions.items() if one.scale.best == "middle"]
+    units = " or ".join(dict.fromkeys(one.rank_unit.removesuffix("s") for one in found))
+    sentences = [
+        f"We analysed {results.ratings:,} ratings by {results.raters:,} raters of the summaries of "
+        f"{results.documents:,} documents.",
+        "For each question and pair of systems, we modelled the difference between a rater's two ratings of one "
+        "document with crossed random effects for rater and document, so that each may lean toward either system. "
+        "Variances were estimated by MIVQUE(0), and the mean difference was tested by a two-sided t test with "
+        "Satterthwaite's degrees of freedom.",
+        "Holm's correction was applied over the pairs of each question, and the significance level was "
+        f"{SIGNIFICANCE}. Effect sizes are differences in pooled standard deviations.",
+        "Intervals are 95% intervals from the same model, without correction.",
+    ]
+    if not all(pair.paired for one in found for pair in one.pairs):
+        sentences.append("Systems without such paired ratings were modelled apart and compared by Welch's method.")
+    for side in dict.fromkeys(side for one in found for pair in one.pairs for side in pair.fixed):
+        sentences.append(f"Where there were fewer than {FEWEST_RANDOM} {side}, they were treated as fixed.")
+    if midpoints:
+        sentences.append(f"Ratings of {' and '.join(midpoints)} were tested on their distance from the midpoint.")
+    tests = "Friedman's test and Wilcoxon's" if any(one.friedman for one in found) else "Wilcoxon's"
+    sentences.append(
+        f"We also report {tests} signed-rank test on {units} means, and Krippendorff's α with a percentile "
+        "bootstrap over summaries."
+    )
+    return " ".join(sentences)
+
+
+def estimate(value: float | None, interval: Interval, style: str = ".2f") -> str:
+    if value is None:
+        return NONE
+    return f"{value:z{style}}" + (f" [{interval[0]:z{style}}, {interval[1]:z{style}}]" if interval else "")
+
+
+def p_value(p: float | None) -> str:
+    return NONE if p is None else spell_p(p)
+
+
+def verdict(pair: Pair, found: Findings) -> str:
+    return _winner(pair, found) or ("untested" if pair.p is None else "not shown")
+
+
+def _winner(pair: Pair, found: Findings) -> str:
+    if pair.p_adjusted is None or pair.p_adjusted >= SIGNIFICANCE:
+        return ""
+    return pair.a if found.scale.sign * pair.difference > 0 else pair.b
+
+
+def _question(stem: str, key: str, found: Findings) -> Section:
+    scale, by_distance = found.scale, found.scale.best == "middle"
+    ends = f" ({scale.labels[0]} to {scale.labels[-1]})" if scale.labels else ""
+    about = f"Scale: {scale}{ends}. {DIRECTIONS[scale.best]}"
+    header = ["System", "Mean", "Median", "SD", *["Distance from midpoint"] * by_distance, "Ratings"]
+    rows = [
+        [
+            name,
+            estimate(one.mean, one.ci),
+            estimate(one.median, one.median_ci, "g"),
+            estimate(one.sd, None),
+            *[estimate(one.distance, None)] * by_distance,
+            f"{one.n:,}",
+        ]
+        for name, one in found.systems.items()
+    ]
+    plots = {f"{stem}-bars": f"Diverging stacked bars of the ratings of {key}"} if has_bars(found) else {}
+    return Section(
+        f"{key[:1].upper()}{key[1:]}{' (primary question)' * scale.primary}",
+        [f"“{scale.wording}” {about}" if scale.wording else about],
+        [Table(stem, f"Ratings of {key}, with 95% intervals", header, rows), *_tests(stem, key, found)],
+        plots | {f"{stem}-box": f"Box plots of the ratings of {key}"},
+    )
+
+
+def _tests(stem: str, key: str, found: Findings) -> Iterator[Table]:
+    if not found.pairs:
+        return
+    what = "distance from the midpoint" if found.scale.best == "middle" else "rating"
+    rows = [
+        [
+            f"{one.a} vs {one.b}",
+            verdict(one, found),
+            estimate(one.difference, one.ci),
+            estimate(one.effect, None),
+            estimate(one.df, None, ".1f"),
+            p_value(one.p),
+            p_value(one.p_adjusted),
+        ]
+        for one in found.pairs
+    ]
+    note = (
+        f"The first system's mean {what} less the second's, from a mixed model over raters and documents. "
+        f"d is in pooled standard deviations. Holm's correction is over these {len(rows)} pairs."
+    )
+    header = ["Pair", "Better", "Difference", "d", "df", "p", "p (Holm)"]
+    yield Table(f"{stem}-pairs", f"Differences in {key}", header, rows, note, text_columns=2, minor=len(rows) > 15)
+    rows = [
+        [
+            f"{one.a} vs {one.b}",
+            estimate(one.rank_biserial, None),
+            *map(p_value, (one.wilcoxon_p, one.wilcoxon_p_adjusted)),
+        ]
+        for one in found.pairs
+        if one.wilcoxon_p is not None
+    ]
+    unit = found.rank_unit.removesuffix("s")
+    note = f"Wilcoxon's signed-rank test on each {unit}'s mean {what}. It allows for {found.rank_unit} only."
+    if test := found.friedman:
+        note += (
+            f" Friedman's test over {test.n:,} {found.rank_unit}: χ²({test.df}) = {test.chi_squared:.2f}, "
+            f"p = {spell_p(test.p)}, Kendall's W = {test.kendall_w:.2f}."
+        )
+    if rows:
+        header = ["Pair", "Rank-biserial r", "p", "p (Holm)"]
+        yield Table(f"{stem}-ranks", f"Friedman and Wilcoxon tests of {key}", header, rows, note, minor=True)
+
+
+def _agreement(results: Results) -> Table:
+    rows = [
+        [
+            key,
+            *(
+                "undefined" if one.alpha_undefined else estimate(one.alpha[at], one.alpha_ci[at], ".3f")
+                for at in LEVELS
+            ),
+        ]
+        for key, one in results.questions.items()
+    ]
+    note = "The unit is one system's summary of one document, and the 95% intervals resample those." + "".join(
+        f" For {key} it is undefined: {one.alpha_undefined}."
+        for key, one in results.questions.items()
+        if one.alpha_undefined
+    )
+    return Table("alpha", "Krippendorff's α", ["Question", *map(str.title, LEVELS)], rows, note)
+
+
+def _metrics(results: Results) -> Iterator[Table]:
+    def cells(one: Correlation | None) -> list[str]:
+        if one is None:
+            return ["undefined", NONE, NONE, NONE]
+        return [estimate(one.spearman, one.ci), f"{one.kendall:z.2f}", estimate(one.system_kendall, None), f"{one.n:,}"]
+
+    header = ["Metric", "Spearman's ρ", "Kendall's τ", "τ between systems", "Summaries"]
+    note = (
+        "Each summary's score against its mean rating; positive means that the metric agrees with the raters. "
+        f"The 95% interval resamples documents. τ between systems needs {FEWEST_RANDOM} systems."
+    )
+    for at, (stem, (key, found)) in enumerate(zip(stems(results), results.questions.items(), strict=True)):
+        rows = [[_metric_name(name), *cells(one)] for name, one in found.correlations.items()]
+        yield Table(f"{stem}-metrics", f"Correlation with {key}", header, rows, note, minor=at > 0)
+
+
+def _metric_name(column: str) -> str:
+    metric, _, reference = column.partition("_")
+    if metric not in METRIC_NAMES or not (reference.isalpha() or not reference):
+        return column
+    return METRIC_NAMES[metric] + (f" ({reference})" if reference else "")

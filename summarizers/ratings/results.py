@@ -1,0 +1,108 @@
+"""The figures of an analysis, in the shape of `results.json`. What the ratings cannot tell is None."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from summarizers.ratings.codebook import Scale
+from summarizers.ratings.power import Spread
+
+Interval = tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Description:
+    """One system's ratings. `counts` has how often each score was given, and `distance` is from the midpoint."""
+
+    mean: float
+    ci: Interval
+    median: float
+    median_ci: Interval
+    sd: float | None
+    n: int
+    counts: list[tuple[float, int]]
+    distance: float | None
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`difference` is a's mean less b's, and `effect` the same in pooled standard deviations.
+
+    It is `paired` if it rests on ratings of both by one rater on one document. `fixed` names the sides too small to
+    generalise over.
+    """
+
+    a: str
+    b: str
+    difference: float
+    paired: bool
+    n: int
+    fixed: list[str]
+    effect: float | None = None
+    ci: Interval = None
+    df: float | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+    wilcoxon_p: float | None = None
+    wilcoxon_p_adjusted: float | None = None
+    rank_biserial: float | None = None
+
+
+@dataclass(frozen=True)
+class Friedman:
+    chi_squared: float
+    df: int
+    p: float
+    kendall_w: float
+    n: int
+
+
+@dataclass(frozen=True)
+class Correlation:
+    """Between a metric and the summaries' mean ratings, signed so that positive means agreeing with the raters."""
+
+    spearman: float
+    ci: Interval
+    kendall: float
+    n: int
+    system_kendall: float | None
+
+
+@dataclass(frozen=True)
+class Findings:
+    """For one question. The rank tests compare the means of each of `rank_unit`, which is raters or documents."""
+
+    scale: Scale
+    raters: int
+    documents: int
+    systems: dict[str, Description]
+    pairs: list[Pair]
+    rank_unit: str
+    friedman: Friedman | None
+    alpha: dict[str, float | None]
+    alpha_ci: dict[str, Interval]
+    alpha_undefined: str
+    correlations: dict[str, Correlation | None]
+    spread: Spread | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Seconds on one summary."""
+
+    median: float
+    quartiles: tuple[float, float]
+    n: int
+
+
+@dataclass(frozen=True)
+class Results:
+    ratings: int
+    raters: int
+    documents: int
+    questions: dict[str, Findings]
+    reading: dict[str, Reading]
+    signatures: dict[str, str]
+    warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)

@@ -1,0 +1,145 @@
+"""The long table of ratings, which a study writes and `privsum ratings` reads."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from summarizers.errors import BadInput, unknown
+from summarizers.ratings.codebook import Scale, number_in, question_key
+from summarizers.text.tables import Row, read_table, write_csv
+
+NAMES = ("rater", "document", "system", "question")
+COLUMNS = (*NAMES, "score")
+METRIC = re.compile(r"(?:rouge|meteor).*|words")
+NO_ANSWER = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+MOST_DISTINCT_SCORES = 201
+
+
+class Rating(NamedTuple):
+    """`seconds` is how long the rater spent on this summary."""
+
+    rater: str
+    document: str
+    system: str
+    question: str
+    score: float
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`metrics` holds the automatic scores of each summary, by its document and system."""
+
+    ratings: Sequence[Rating]
+    scales: Mapping[str, Scale]
+    metrics: Mapping[tuple[str, str], Mapping[str, float]] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+
+def write_sheet(sheet: Sheet) -> bytes:
+    names = sorted({name for scores in sheet.metrics.values() for name in scores})
+    rows = ([*one, *map(sheet.metrics.get((one.document, one.system), {}).get, names)] for one in sheet.ratings)
+    return write_csv([[*Rating._fields, *names], *rows])
+
+
+def read_sheet(data: bytes, name: str, scale: Scale, codebook: Mapping[str, Scale] | None = None) -> Sheet:
+    """Every question has `scale`, unless there is a codebook, which must then describe them all."""
+    rows = read_table(data, name, COLUMNS)
+    blank = [row for row in rows if row["score"].casefold() in NO_ANSWER]
+    rows = [row for row in rows if row["score"].casefold() not in NO_ANSWER]
+    if not rows:
+        raise BadInput(f"{name} has no ratings under its header.")
+    raters, documents, systems = spellings = [_spellings(row[column] for row in rows) for column in NAMES[:3]]
+    measured = [column for column in max(rows, key=lambda row: len(row.cells)).cells if METRIC.fullmatch(column)]
+    scales: dict[str, Scale] = {}
+    metrics: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
+    firsts: dict[tuple[str, ...], tuple[Rating, Row]] = {}
+    repeats = []
+    for row in rows:
+        if missing := next((column for column in NAMES if not row[column]), None):
+            raise row.error(f"the {missing} is empty. Fill it in, or remove the row.")
+        question = question_key(row["question"])
+        if question not in scales:
+            scales[question] = _described(row, question, codebook) if codebook is not None else scale
+        key = (raters[row["rater"]], documents[row["document"]], systems[row["system"]], question)
+        rating = Rating(*key, _score(row, scales[question]), _optional(row, "seconds"))
+        earlier, first = firsts.setdefault(key, (rating, row))
+        if earlier.score != rating.score:
+            raise row.error(f"row {first.number} gives the same rater, document, system and question another score.")
+        if first is not row:
+            repeats.append(row)
+        _note_metrics(row, measured, metrics[key[1:3]])
+    ratings = [rating for rating, _ in firsts.values()]
+    _check_scores_are_points(ratings, name)
+    merged = [f"{one!r} as {kept!r}" for names in spellings for one, kept in names.items() if one != kept]
+    notes = {
+        "Rows without a score were left out": [f"row {row.number}" for row in blank],
+        "Rows that repeat an earlier one count once": [f"row {row.number}" for row in repeats],
+        "Names that differ only in letter case or spacing were read as one": merged,
+    }
+    warnings = [f"{note}: {_some(found)}." for note, found in notes.items() if found]
+    order = codebook or sorted(scales)
+    return Sheet(ratings, {key: scales[key] for key in order if key in scales}, metrics if measured else {}, warnings)
+
+
+def _spellings(names: Iterable[str]) -> dict[str, str]:
+    """For each name as written, the commonest spelling of it."""
+    counts = Counter(names)
+    commonest = {question_key(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
+    return {name: commonest[question_key(name)] for name in counts}
+
+
+def _described(row: Row, question: str, codebook: Mapping[str, Scale]) -> Scale:
+    if question not in codebook:
+        raise row.error(f"the codebook has no row for this question. {unknown('question', question, codebook)}")
+    return codebook[question]
+
+
+def _score(row: Row, scale: Scale) -> float:
+    score = number_in(row["score"])
+    if math.isnan(score):
+        labels = list(map(question_key, scale.labels))
+        if question_key(row["score"]) not in labels:
+            raise row.error(
+                f"the score {row['score']!r} is not a number. Use one from {scale}, or name the labels in a codebook."
+            )
+        return scale.low + labels.index(question_key(row["score"]))
+    if not scale.low <= score <= scale.high:
+        raise row.error(
+            f"the score {row['score']} is outside the scale of {scale}. Mend it, or give --scale or --codebook."
+        )
+    return score
+
+
+def _optional(row: Row, column: str) -> float | None:
+    if row[column].casefold() in NO_ANSWER:
+        return None
+    try:
+        value = float(row[column].replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise row.error(f"{column} is {row[column]!r}. Give a number of 0 or more, or leave it empty.")
+    return value
+
+
+def _note_metrics(row: Row, columns: Sequence[str], known: dict[str, float]) -> None:
+    for column in columns:
+        if (value := _optional(row, column)) is not None and known.setdefault(column, value) != value:
+            raise row.error(f"{column} differs from an earlier row of the same document and system.")
+
+
+def _check_scores_are_points(ratings: Sequence[Rating], name: str) -> None:
+    [(question, count)] = Counter(key for key, _ in {(one.question, one.score) for one in ratings}).most_common(1)
+    if count > MOST_DISTINCT_SCORES:
+        raise BadInput(
+            f"{name}: {question!r} has {count:,} different scores, and a scale may have {MOST_DISTINCT_SCORES}. "
+            "Round them to fewer digits."
+        )
+
+
+def _some(found: Sequence[str]) -> str:
+    return ", ".join(found[:5]) + (f" and {len(found) - 5:,} more" if len(found) > 5 else "")
