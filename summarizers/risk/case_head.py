@@ -84,6 +84,11 @@ class CaseHead:
         rows = self.lexicon.rows(passages)
         return self.guesses(self.scorer.table(rows.topical, self.risky), passages.texts)
 
+    def likeliest(self, contract: Contract, count: int) -> list[list[Case]]:
+        """For each sentence, the cases that fit it best, however poorly."""
+        margins = self.scorer.margins(self.lexicon.rows(Passages([contract])).topical)
+        return [[self.cases[at] for at in row] for row in np.argsort(-margins, axis=1)[:, :count].tolist()]
+
     def guesses(self, table: Table, texts: Sequence[str]) -> Guesses:
         best = table[:, BEST].astype(int)
         evidence = _evidence(table)

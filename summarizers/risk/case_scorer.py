@@ -83,8 +83,11 @@ class CaseScorer:
         starts = range(0, rows.shape[0], SCORED_AT_ONCE)
         return np.concatenate([self._table(rows[at : at + SCORED_AT_ONCE], risky) for at in starts]).astype(np.float32)
 
+    def margins(self, rows: Any) -> NDArray[Any]:
+        return rows[:, self.columns] @ self.weights + self.biases
+
     def _table(self, rows: Any, risky: Mask) -> NDArray[Any]:
-        margins = rows[:, self.columns] @ self.weights + self.biases
+        margins = self.margins(rows)
         best, top = margins.argmax(axis=1), margins.max(axis=1)
         shares = np.exp(SHARPNESS * (margins - top[:, None]))
         total, among_risky = shares.sum(axis=1), np.where(risky, margins, 2 * NEVER)

@@ -44,6 +44,10 @@ class Trained:
         assessment = self.model.assess(contract, progress)
         return replace(assessment, guesses=self.head.read(contract)) if self.head else assessment
 
+    @property
+    def case_head(self) -> CaseHead | None:
+        return self.head or getattr(self.model, "head", None)
+
     def to_bytes(self) -> bytes:
         arrays = {
             "format": np.array([FORMAT]),

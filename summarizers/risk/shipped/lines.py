@@ -16,12 +16,18 @@ def match_of(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:8]
 
 
-def with_own_lines(examples: Sequence[Example]) -> list[Example]:
-    """The examples with their cases renamed. Cases that share a row become one, and those without a row are dropped."""
+def own_cases() -> dict[str, Case]:
+    """The catalogue, by the `match_of` each of ToS;DR's cases."""
     own: dict[str, Case] = {}
     for row in read_table(CATALOGUE.read_bytes(), CATALOGUE.name, ["case", "matches"]):
         case = Case(row["case"], row["line"], row["topic"], row["classification"], tosdr_id=row["tosdr_id"])
         own |= dict.fromkeys(row["matches"].split(), case)
+    return own
+
+
+def with_own_lines(examples: Sequence[Example]) -> list[Example]:
+    """The examples with their cases renamed. Cases that share a row become one, and those without a row are dropped."""
+    own = own_cases()
     cases = {case.key: case for case in own.values()}
 
     def renamed(keys: Sequence[str]) -> tuple[str, ...]:
