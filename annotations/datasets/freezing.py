@@ -10,7 +10,9 @@ from typing import Any
 from annotations.corpus.models import Segmentation, Service
 from annotations.corpus.queries import contract_of, current_segmentations
 from annotations.datasets.models import Dataset, FrozenContract
+from annotations.datasets.readings import Labels, PlainLine, Readings
 from annotations.labels.aligning import align
+from annotations.labels.models import Finding
 from annotations.labels.queries import cases_in, judged_segments, judgements, placements_of, resolve
 from summarizers.types import RISKY, Case, Judgement, Progress
 
@@ -38,9 +40,11 @@ def digest(value: Any) -> str:
 
 def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> Frozen:
     """The hash takes in no id or date, so equal data gives it on any site."""
-    published = dataset.collection.services.published()
-    segmentations, cases = current_segmentations(published), cases_in(dataset.collection)
-    services = sorted((service for service in published if service.pk in segmentations), key=lambda one: one.key)
+    published, readings = dataset.collection.services.published(), Readings(dataset)
+    segmentations = readings.borrowed_contracts | current_segmentations(published)
+    cases = readings.cases | cases_in(dataset.collection)
+    services = [*(service for service in published if service.pk in segmentations), *readings.borrowed]
+    services.sort(key=lambda one: one.key)
     progress(0, "Splitting sentences" if protocol else "Resolving labels")
     resplit = protocol.resplit([part for one in services for part in segmentations[one.pk]]) if protocol else {}
     contracts: list[FrozenContract] = []
@@ -48,33 +52,47 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
     for service in services:
         progress(len(contracts) / len(services), "Resolving labels")
         parts = [resplit.get(part.pk, part) for part in segmentations[service.pk]]
-        judged = _realigned(service, parts, protocol.aligner) if protocol else judgements(service, parts)
-        sentences = sum(part.sentences for part in parts)
-        if service.read_whole:
-            judged = dict.fromkeys(range(sentences), Judgement("neutral")) | judged
-        own_scheme, segments = judged_segments(parts)
-        scheme = asdict(own_scheme) if own_scheme else scheme
+        is_own = service.pk not in readings.borrowed_contracts
+        imported = _imported(service, parts, protocol, cases) if is_own else Labels()
+        labels = readings.laid_over(imported, parts, cases)
+        judged = labels.judgements
+        own_scheme = asdict(labels.scheme) if labels.scheme else None
+        scheme = own_scheme or scheme
         frozen = FrozenContract(
             service=service,
-            sentences=sentences,
+            sentences=sum(part.sentences for part in parts),
             labelled=len(judged),
             risky=sum(one.classification in RISKY for one in judged.values()),
             segmentations=[part.pk for part in parts],
             judgements=[
                 [number, one.classification, one.risky_cases, one.other_cases] for number, one in judged.items()
             ],
-            plain=_plain_reference(service, parts, cases),
-            categorised=len(segments),
-            segments=list(map(astuple, segments)),
+            plain=_distinct(labels.plain),
+            categorised=len(labels.segments),
+            segments=list(map(astuple, labels.segments)),
+            read=labels.read,
+            chosen_by=labels.chosen_by,
+            suggested_by=labels.suggested_by,
         )
         contracts.append(frozen)
         texts = [
             [part.version.sha256, part.version.headings, hashlib.sha256(part.packed).hexdigest()] for part in parts
         ]
-        labels = [frozen.judgements, frozen.plain, *([scheme, frozen.segments] if segments else [])]
-        digests[service.key] = digest([service.split_group, service.fold, texts, *labels])
+        contents = [frozen.judgements, frozen.plain, *([own_scheme, frozen.segments] if labels.segments else [])]
+        contents += [frozen.read, frozen.chosen_by, frozen.suggested_by] if frozen.read else []
+        digests[service.key] = digest([service.split_group, service.fold, texts, *contents])
     listed = [asdict(replace(cases[key], description="")) for key in sorted(cases)]
-    return Frozen(contracts, listed, digest([digests, listed, dataset.locked, protocol and protocol.name]), scheme)
+    content = digest([digests, listed, dataset.locked, protocol and protocol.name])
+    return Frozen(contracts, listed, content, readings.widened(scheme))
+
+
+def _imported(
+    service: Service, parts: Sequence[Segmentation], protocol: Protocol | None, cases: Mapping[str, Case]
+) -> Labels:
+    judged = _realigned(service, parts, protocol.aligner) if protocol else judgements(service, parts)
+    if service.read_whole:
+        judged = dict.fromkeys(range(sum(part.sentences for part in parts)), Judgement("neutral")) | judged
+    return Labels(judged, _plain_lines(service, parts, cases), *judged_segments(parts))
 
 
 def _realigned(service: Service, parts: Sequence[Segmentation], aligner: str) -> dict[int, Judgement]:
@@ -86,15 +104,23 @@ def _realigned(service: Service, parts: Sequence[Segmentation], aligner: str) ->
     return resolve(by_sentence)
 
 
-def _plain_reference(service: Service, parts: Sequence[Segmentation], cases: Mapping[str, Case]) -> list[str]:
-    """Each risky point's description, or else its title or its case's, in the order of the text and without repeats."""
+def _plain_lines(service: Service, parts: Sequence[Segmentation], cases: Mapping[str, Case]) -> list[PlainLine]:
+    """Each risky point's description, or else its title or its case's."""
     order: dict[int | None, int] = {part.version_id: number for number, part in enumerate(parts)}
     lines = []
     for placement in placements_of(service).filter(point__classification__in=RISKY):
         point = placement.point
         line = point.description or point.title or (cases[point.case].title if point.case in cases else "")
-        lines.append((order.get(placement.version_id, len(order)), placement.start or 0, " ".join(line.split())))
+        document = order.get(placement.version_id, len(order))
+        lines.append(
+            PlainLine(document, placement.start or 0, " ".join(line.split()), placement.finding != Finding.NOT_FOUND)
+        )
+    return lines
+
+
+def _distinct(lines: Sequence[PlainLine]) -> list[str]:
+    """In the order of the text, and without repeats."""
     distinct: dict[str, str] = {}
-    for _, _, line in sorted(lines):
-        distinct.setdefault(line.casefold().rstrip("."), line)
-    return [line for line in distinct.values() if line]
+    for line in sorted(lines):
+        distinct.setdefault(line.text.casefold().rstrip("."), line.text)
+    return [text for text in distinct.values() if text]

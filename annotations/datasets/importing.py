@@ -8,6 +8,7 @@ from annotations.corpus import batches
 from annotations.corpus.actions import store_version, text_hash
 from annotations.corpus.models import Batch, Policy, Segmentation, Service
 from annotations.corpus.queries import current_segmentations, segments_in
+from annotations.datasets.handover import check_room
 from annotations.datasets.models import ALIGNERS, Dataset, Import
 from annotations.datasets.report import ImportReport
 from annotations.jobs.leases import Lease
@@ -69,6 +70,8 @@ class Importer:
 
     def _import_services(self, dataset: Dataset | None, aligner: str) -> None:
         stored = {service.key: service for service in dataset.collection.services.published()} if dataset else {}
+        if dataset:
+            check_room(dataset, dict.fromkeys(self._corpus.services.keys() - stored.keys()))
         realign = bool(dataset and dataset.aligner != aligner)
         incoming = ({key: corpus.Service(key, "") for key in stored} if realign else {}) | self._corpus.services
         for number, (key, service) in enumerate(incoming.items()):
@@ -108,7 +111,9 @@ class Importer:
                 version_ids = [new_ids.get(key) or kept[key].version_id for key in keys]
                 store_alignment(service, self._batch, aligner, matches, contract, version_ids)
                 if votes and self._corpus.scheme:
-                    store_votes(votes, version_ids[keys.index(*incoming.documents)], self._corpus.scheme, self._batch)
+                    store_votes(
+                        votes, version_ids[keys.index(next(iter(incoming.documents)))], self._corpus.scheme, self._batch
+                    )
 
     def _new_votes(
         self, incoming: corpus.Service, documents: Mapping[str, Document], kept: Mapping[str, Segmentation]

@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from annotations.corpus.models import Collection, Immutable, Service
+from annotations.corpus.models import Collection, Immutable, Segmentation, Service
 from annotations.jobs.models import Job
 from summarizers.corpora.folds import LOCKED, WITHHELD
 from summarizers.types import Case, Scheme
@@ -25,6 +25,8 @@ class Dataset(models.Model):
     # The keys of the services in its test split, which are set once, and how many experiments have been tested on it.
     locked = models.JSONField(default=list)
     test_runs = models.PositiveIntegerField(default=0)
+    # Made by a test-set project: all of it is locked, and nothing else may be added.
+    is_test_set = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.collection.name
@@ -47,6 +49,25 @@ class Import(models.Model):
 
     def __str__(self) -> str:
         return self.source
+
+
+class Reading(models.Model):
+    """A project's resolved labels on one policy, as it last handed them over. The policy may be another dataset's."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="readings")
+    project = models.PositiveBigIntegerField()
+    segmentation = models.ForeignKey(Segmentation, models.CASCADE, related_name="+")
+    # The model or experiment that decided what was read, and the model whose suggestions were on screen.
+    chosen_by = models.TextField(blank=True)
+    suggested_by = models.TextField(blank=True)
+    # None for ToS;DR's classes.
+    scheme_json = models.JSONField(null=True)
+    cases = models.JSONField(default=list)
+    # The fields of a `Resolved` for each sentence or segment.
+    labels = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Reading {self.pk}"
 
 
 class Snapshot(Immutable):
@@ -98,6 +119,10 @@ class FrozenContract(Immutable):
     # How many segments have resolved categories, and the fields of each.
     categorised = models.PositiveIntegerField(default=0)
     segments = models.JSONField(default=list)
+    # Where projects labelled it: for each policy the sentences that were read and its total, and what steered that.
+    read = models.JSONField(default=list)
+    chosen_by = models.JSONField(default=list)
+    suggested_by = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["snapshot", "service"], name="one_contract_per_service")]
@@ -108,6 +133,10 @@ class FrozenContract(Immutable):
     @property
     def fold_name(self) -> str:
         return fold_name(self.fold)
+
+    @property
+    def sentences_read(self) -> int:
+        return sum(read for read, _ in self.read)
 
 
 def fold_name(fold: int) -> str:

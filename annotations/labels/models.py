@@ -1,5 +1,6 @@
 from typing import Self
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Max
 from django.utils import timezone
@@ -17,6 +18,9 @@ class Origin(models.TextChoices):
     MAJORITY = "majority", "Majority of its annotators"
     PUBLISHED = "published", "As in a published split"
     MODEL = "model", "Model-labelled"
+    HUMAN = "human"
+    ADJUDICATED = "adjudicated"
+    CARRIED = "carried", "Carried over from an earlier version"
 
 
 class Finding(models.TextChoices):
@@ -33,6 +37,8 @@ class Scheme(Immutable):
     title = models.CharField(max_length=200)
     multi_label = models.BooleanField()
     classes = models.JSONField()
+    # The fields of each case that a label may name.
+    cases = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key", "version"], name="one_scheme_per_version")]
@@ -113,7 +119,7 @@ class Placement(Immutable):
 
 
 class Label(Immutable):
-    """One without a `scheme` has one of ToS;DR's four classes. One with a scheme has `classes` from it, or none."""
+    """`classification` is one of ToS;DR's four classes. One with a `scheme` has `classes` from it, or none."""
 
     version = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="labels")
     start = models.PositiveIntegerField()
@@ -128,6 +134,11 @@ class Label(Immutable):
     batch = models.ForeignKey(Batch, models.CASCADE, null=True)
     annotator = models.CharField(max_length=200, blank=True)
     part = models.CharField(max_length=10, blank=True)
+    # For one made on this site. `suggestion` is what was on screen, if anything was.
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    note = models.TextField(blank=True)
+    suggestion = models.JSONField(null=True)
+    replaces = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

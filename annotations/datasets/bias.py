@@ -1,0 +1,31 @@
+"""What a reader of results should know about labels that were made with a model's help."""
+
+from collections.abc import Collection
+
+from annotations.datasets.models import Snapshot
+
+
+def bias_warnings(snapshot: Snapshot, services: Collection[str] | None = None) -> list[str]:
+    """About the services with these keys, or about all."""
+    found = snapshot.contracts.exclude(read=[]).select_related("service").defer("judgements", "plain", "segments")
+    contracts = [one for one in found if services is None or one.service.key in services]
+    warnings = []
+    if partial := [one for one in contracts if one.chosen_by and one.sentences_read < one.sentences]:
+        share = sum(one.sentences_read for one in partial) / sum(one.sentences for one in partial)
+        choosers = " and ".join(sorted({name for one in partial for name in one.chosen_by}))
+        warnings.append(
+            f"Biased labels: in {_services(len(partial))}, annotators read only {share:.0%} of the sentences, and "
+            f"{choosers} chose which. A risk that was not chosen stays unlabelled, so results favour whatever chose, "
+            "and recall is overstated. A test-set project gives labels without this bias."
+        )
+    if assisted := [one for one in contracts if one.suggested_by]:
+        models = " and ".join(sorted({name for one in assisted for name in one.suggested_by}))
+        warnings.append(
+            f"In {_services(len(assisted))}, annotators saw suggestions from {models}, which may have swayed their "
+            "labels in its favour."
+        )
+    return warnings
+
+
+def _services(count: int) -> str:
+    return f"{count} service{'s' * (count != 1)}"

@@ -1,0 +1,60 @@
+"""Taking a project's resolved labels into a dataset, in place of those that it handed over before."""
+
+from collections.abc import Mapping, Sequence
+
+from django.db import transaction
+
+from annotations.corpus.models import Batch, Collection, Service
+from annotations.datasets.actions import check_name
+from annotations.datasets.models import ALIGNERS, Dataset, Reading
+from annotations.labels.models import Label
+from summarizers.errors import BadInput
+
+
+@transaction.atomic
+def take_readings(name: str, readings: Sequence[Reading], *, credit: str, is_test_set: bool) -> Dataset:
+    """The readings are one project's, and unsaved. The dataset is made if there is none of that name."""
+    project = readings[0].project
+    services = {reading.segmentation.version.policy.service for reading in readings}
+    collection, is_new = Collection.objects.get_or_create(name=check_name(name))
+    if is_new:
+        Batch.objects.create(collection=collection, published=True)
+        Dataset.objects.create(collection=collection, aligner=next(iter(ALIGNERS)), is_test_set=is_test_set)
+    dataset = Dataset.objects.select_for_update().filter(collection=collection).first()
+    if dataset is None:
+        raise BadInput(f"{name!r} is still being imported. Try again when that has finished.")
+    if any(bool(one.collection and one.collection.invented) != collection.invented for one in services):
+        raise BadInput("The demo's policies are invented, so they and real ones never share a dataset.")
+    dataset.readings.filter(project=project).delete()
+    if is_test_set and (not dataset.is_test_set or dataset.readings.exists()):
+        raise BadInput(f"A test set needs a dataset of its own, and {name!r} is taken. Choose a new name.")
+    if is_test_set:
+        dataset.locked = sorted(service.key for service in services)
+    else:
+        check_room(dataset, {service.key: service for service in services})
+        _check_scheme(dataset, readings[0])
+    for reading in readings:
+        reading.dataset = dataset
+    Reading.objects.bulk_create(readings)
+    dataset.credit = dataset.credit if credit in dataset.credit else f"{dataset.credit} {credit}".strip()
+    dataset.save(update_fields=["credit", "locked"])
+    return dataset
+
+
+def check_room(dataset: Dataset, incoming: Mapping[str, Service | None]) -> None:
+    """A key names one service in a dataset. An incoming service that is None has yet to be stored."""
+    if dataset.is_test_set:
+        raise BadInput(f"{dataset} is a project's test set, and takes nothing else. Choose another name.")
+    lent = dataset.readings.values("segmentation__version__policy__service")
+    for present in dataset.collection.services.published() | Service.objects.filter(pk__in=lent):
+        if incoming.get(present.key, present) != present:
+            raise BadInput(f"{dataset} has another service called {present.name!r} already. Choose another dataset.")
+
+
+def _check_scheme(dataset: Dataset, reading: Reading) -> None:
+    imported = Label.objects.filter(batch__collection=dataset.collection).values_list("scheme__key", flat=True)[:1]
+    others = dataset.readings.filter(scheme_json__isnull=False).values_list("scheme_json", flat=True)[:1]
+    if reading.scheme_json and {*imported, *(scheme["key"] for scheme in others if scheme)} - {
+        reading.scheme_json["key"]
+    }:
+        raise BadInput(f"{dataset} has categories of another scheme, and a dataset holds one. Choose another name.")

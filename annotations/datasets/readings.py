@@ -1,0 +1,160 @@
+"""Laying projects' resolved labels over a dataset's imported ones: adjudicated over human over imported."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from annotations.corpus.models import Segmentation
+from annotations.corpus.queries import segments_in
+from annotations.datasets.models import Dataset, Reading
+from annotations.labels.models import Origin
+from summarizers.text.changes import unchanged, wordings
+from summarizers.types import CLASSES, RISKY, Boundary, Case, Judgement, Scheme, Segment
+
+
+class Resolved(NamedTuple):
+    """What a project settled on for a sentence or segment, and the ids of the labels behind that."""
+
+    start: int
+    end: int
+    classes: Sequence[str]
+    cases: Sequence[str]
+    note: str
+    origin: str
+    labels: Sequence[int]
+
+
+class PlainLine(NamedTuple):
+    document: int
+    start: int
+    text: str
+    is_placed: bool = True
+
+
+@dataclass
+class Labels:
+    """A contract's. The last three are those of FrozenContract."""
+
+    judgements: dict[int, Judgement] = field(default_factory=dict)
+    plain: list[PlainLine] = field(default_factory=list)
+    scheme: Scheme | None = None
+    segments: list[Segment] = field(default_factory=list)
+    read: list[list[int]] = field(default_factory=list)
+    chosen_by: list[str] = field(default_factory=list)
+    suggested_by: list[str] = field(default_factory=list)
+
+
+class Readings:
+    """A service that is not the dataset's own is `borrowed`, with only the policies and labels of the readings."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        found = dataset.readings.select_related("segmentation__version__policy__service")
+        self._all = list(found.defer("segmentation__version__text").order_by("id"))
+        self._by_policy = defaultdict(list)
+        for reading in self._all:
+            self._by_policy[reading.segmentation.version.policy].append(reading)
+        self.cases = {case["key"]: Case(**case) for reading in self._all for case in reading.cases}
+        lent = [policy for policy in self._by_policy if policy.service.collection_id != dataset.collection_id]
+        self.borrowed = list({policy.service for policy in lent})
+        self.borrowed_contracts: dict[int, list[Segmentation]] = {service.pk: [] for service in self.borrowed}
+        for policy in sorted(lent, key=lambda policy: policy.key):
+            versions = (reading.segmentation.version for reading in self._by_policy[policy])
+            self.borrowed_contracts[policy.service_id].append(max(versions, key=lambda one: one.pk).segmentation())
+
+    def widened(self, scheme: dict[str, Any] | None) -> dict[str, Any] | None:
+        """The scheme, with every category that a project's revision of it has added."""
+        added = [name for one in self._all if one.scheme_json for name in one.scheme_json["categories"]]
+        return scheme and scheme | {"categories": tuple(dict.fromkeys([*scheme["categories"], *added]))}
+
+    def laid_over(self, imported: Labels, parts: Sequence[Segmentation], cases: Mapping[str, Case]) -> Labels:
+        readings = [reading for part in parts for reading in self._by_policy.get(part.version.policy, ())]
+        if not readings:
+            return imported
+        labels = replace(
+            imported,
+            chosen_by=sorted({reading.chosen_by for reading in readings} - {""}),
+            suggested_by=sorted({reading.suggested_by for reading in readings} - {""}),
+        )
+        first = 0
+        for document, part in enumerate(parts):
+            own = self._by_policy.get(part.version.policy, [])
+            read = _lay_classes(labels, [one for one in own if not one.scheme_json], part, document, first, cases)
+            read |= _lay_categories(labels, [one for one in own if one.scheme_json], part, document)
+            labels.read.append([len(read), part.sentences])
+            first += part.sentences
+        labels.judgements = dict(sorted(labels.judgements.items()))
+        return labels
+
+
+def _lay_classes(
+    labels: Labels,
+    readings: Sequence[Reading],
+    part: Segmentation,
+    document: int,
+    first: int,
+    cases: Mapping[str, Case],
+) -> set[int]:
+    sentences = part.boundaries
+    standing: dict[int, tuple[Any, Resolved]] = {}
+    for reading in readings:
+        for one in _on_version(reading, part):
+            rank = (one.origin != Origin.HUMAN, reading.pk, CLASSES.index(one.classes[0]))
+            for number in _covered(sentences, one, or_within=one.classes[0] in RISKY):
+                if number not in standing or rank > standing[number][0]:
+                    standing[number] = rank, one
+    for number, (_, one) in standing.items():
+        (classification,), (start, end, _) = one.classes, sentences[number]
+        was, is_risky = labels.judgements.get(first + number), classification in RISKY
+        # A label that names no case agrees with the imported cases on its own side, and so keeps them.
+        named = tuple(one.cases) or (() if was is None else was.risky_cases if is_risky else was.other_cases)
+        labels.judgements[first + number] = Judgement(classification, *((named, ()) if is_risky else ((), named)))
+        said = [one.note] if one.note else [cases[key].title for key in one.cases if key in cases]
+        if said or not is_risky:
+            labels.plain = [
+                line
+                for line in labels.plain
+                if not (line.is_placed and line.document == document and start <= line.start < end)
+            ]
+        labels.plain += [PlainLine(document, start, " ".join(text.split())) for text in said if is_risky]
+    return set(standing)
+
+
+def _lay_categories(labels: Labels, readings: Sequence[Reading], part: Segmentation, document: int) -> set[int]:
+    resolved = [one for reading in readings for one in _on_version(reading, part)]
+    if not resolved:
+        return set()
+    stored: Any = readings[-1].scheme_json
+    labels.scheme = labels.scheme or Scheme(stored["key"], stored["title"], tuple(stored["categories"]))
+    segments = {(one.document, one.start, one.end): one for one in labels.segments}
+    for one in sorted(resolved, key=lambda one: one.origin != Origin.HUMAN):
+        place = document, one.start, one.end
+        segments[place] = replace(segments.get(place, Segment(*place)), categories=tuple(one.classes))
+    labels.segments = [segments[place] for place in sorted(segments)]
+    sentences = part.boundaries
+    return {number for one in resolved for number in _covered(sentences, one, or_within=False)}
+
+
+def _covered(sentences: Sequence[Boundary], span: Resolved, *, or_within: bool) -> Iterator[int]:
+    """Those that the span covers at least half of. They differ from the span only under another splitter."""
+    first = bisect_right(sentences, span.start, key=lambda one: one.end)
+    for number in range(first, bisect_left(sentences, span.end, key=lambda one: one.start)):
+        start, end, _ = sentences[number]
+        overlap = min(end, span.end) - max(start, span.start)
+        if 2 * overlap >= end - start or (or_within and 2 * overlap >= span.end - span.start):
+            yield number
+
+
+def _on_version(reading: Reading, part: Segmentation) -> list[Resolved]:
+    """If the policy has changed since the reading, the labels on what is still there, in their new places."""
+    resolved = list(map(Resolved._make, reading.labels))
+    if reading.segmentation.version_id == part.version_id:
+        return resolved
+    old, new = reading.segmentation, part.version.segmentation()
+    places: dict[tuple[int, int], Boundary] = {}
+    for before, after in ((old.boundaries, new.boundaries), (segments_in(old), segments_in(new))):
+        kept = unchanged(wordings(old.version.text, before), wordings(new.version.text, after))
+        places |= {before[was][:2]: after[now] for was, now in kept.items()}
+    moved = ((one, places.get((one.start, one.end))) for one in resolved)
+    return [one._replace(start=place.start, end=place.end) for one, place in moved if place]
