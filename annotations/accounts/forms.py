@@ -5,7 +5,7 @@ from django.contrib.auth.forms import UserCreationForm
 from annotations.accounts.models import User
 
 
-class FirstAdminForm(UserCreationForm):
+class NewAccountForm(UserCreationForm):
     class Meta:
         model = User
         fields = ["username"]

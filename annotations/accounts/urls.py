@@ -7,6 +7,7 @@ app_name = "accounts"
 urlpatterns = [
     path("sign-in/", views.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("signed-in/", views.signed_in, name="signed-in"),
     path("password/", views.ChangePassword.as_view(), name="password"),
     path("setup/<str:token>/", views.first_admin, name="first-admin"),
 ]

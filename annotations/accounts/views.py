@@ -2,12 +2,12 @@ from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 
 from annotations.accounts import actions
-from annotations.accounts.forms import FirstAdminForm
+from annotations.accounts.forms import NewAccountForm
 
 
 class SignIn(auth_views.LoginView):
@@ -21,10 +21,15 @@ class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
     success_message = "Your password has been changed."
 
 
+def signed_in(request: HttpRequest) -> HttpResponse:
+    """The least that a signed-in request can cost, which the benchmarks measure against."""
+    return JsonResponse({})
+
+
 @login_not_required
 def first_admin(request: HttpRequest, token: str) -> HttpResponse:
     actions.check_first_admin_token(token)
-    form = FirstAdminForm(request.POST or None)
+    form = NewAccountForm(request.POST or None)
     if form.is_valid():
         login(request, actions.create_first_admin(token, form.cleaned_data["username"], form.cleaned_data["password1"]))
         return redirect("portal:home")

@@ -11,6 +11,7 @@ from annotations.corpus.models import GIVEN_SEGMENTS, PACKED_OFFSET, Batch, Poli
 from annotations.jobs import uploads
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
+from summarizers.errors import BadInput
 from summarizers.text.names import key_of
 from summarizers.text.sentences import SPLITTER
 from summarizers.text.sources import is_zip
@@ -37,6 +38,17 @@ def submit_documents(
     queue = "cpu" if len(names) > 5 or any(map(is_zip, names)) else "quick"
     arguments = {"sources": sources, "url": url, "service": service, "title": title}
     return enqueue("documents", f"Read {what}", arguments, queue=queue, user=user)
+
+
+def submit_version(user: User, policy: Policy, *, text: str = "", documents: Sequence[File] = (), url: str = "") -> Job:
+    """One document, which becomes the policy's current version if its text differs."""
+    if policy.service.collection_id:
+        raise BadInput(f"{policy} belongs to a dataset. Import the dataset again to give it a new version.")
+    if len(documents) + bool(text) + bool(url) != 1 or any(is_zip(file.name or "") for file in documents):
+        raise BadInput("A version is one document. Give one text, file or address.")
+    sources = [uploads.keep(ContentFile(text.encode()), PASTED)] if text else list(map(uploads.keep, documents))
+    arguments = {"sources": sources, "url": url, "service": "", "title": "", "policy": policy.pk}
+    return enqueue("documents", f"Read a new version of {policy}", arguments, queue="quick", user=user)
 
 
 def text_hash(document: Document) -> str:
@@ -94,10 +106,14 @@ def add_document(
     policy_key = key_of(title)
     if known_by:
         policy_key = f"{policy_key[:100]}~{hashlib.sha256(known_by.encode()).hexdigest()[:12]}"
-    policy, _ = Policy.objects.select_for_update().get_or_create(
-        service=owner, key=policy_key, defaults={"title": title}
-    )
-    if policy.current and policy.current.sha256 == sha256:
+    policy, _ = Policy.objects.get_or_create(service=owner, key=policy_key, defaults={"title": title})
+    return add_version(policy.pk, document, source)
+
+
+@transaction.atomic
+def add_version(policy_id: int, document: Document, source: str) -> Added:
+    policy = Policy.objects.select_for_update().get(pk=policy_id)
+    if policy.current and policy.current.sha256 == text_hash(document):
         return Added(policy.current, is_new=False)
     policy.current = version = store_version(policy, document, source)
     policy.save(update_fields=["current"])

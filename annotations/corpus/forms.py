@@ -55,7 +55,7 @@ class DocumentsForm(forms.Form):
             data["url"], data["text"] = data["text"], ""
         if not (data["text"] or data["documents"] or data["url"]):
             raise forms.ValidationError("Paste a policy or its web address, or choose a file.")
-        if data["title"] and len(data["documents"]) + bool(data["text"]) + bool(data["url"]) > 1:
+        if data.get("title") and len(data["documents"]) + bool(data["text"]) + bool(data["url"]) > 1:
             raise forms.ValidationError("A title names one policy. Leave it empty, or add the documents one at a time.")
         try:
             limits.check_size("The pasted text", len(data["text"].encode()))
@@ -69,3 +69,7 @@ class DocumentsForm(forms.Form):
         except BadInput as error:
             raise forms.ValidationError(str(error)) from None
         return data
+
+
+class VersionForm(DocumentsForm):
+    service = title = None  # type: ignore[assignment]

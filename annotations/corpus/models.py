@@ -129,6 +129,11 @@ class PolicyVersion(Immutable):
     def get_absolute_url(self) -> str:
         return reverse("inference:read-version", args=[self.pk])
 
+    @property
+    def address(self) -> str:
+        """Where it was fetched from, if it was."""
+        return self.source if self.source.lower().startswith(("http://", "https://")) else ""
+
     def segmentation(self) -> "Segmentation":
         return self.segmentations.filter(primary=True).latest("id")
 

@@ -6,6 +6,7 @@ app_name = "corpus"
 urlpatterns = [
     path("", views.policies, name="list"),
     path("add/", views.add, name="add"),
+    path("<int:pk>/add-version/", views.add_version, name="add-version"),
     path("services/<int:pk>/", views.service, name="service"),
     path("versions/<int:pk>.txt", views.text, name="text"),
 ]

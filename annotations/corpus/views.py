@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotations.accounts.access import user_of
 from annotations.corpus import actions, queries
-from annotations.corpus.forms import DocumentsForm
-from annotations.corpus.models import Collection, PolicyVersion, Service
+from annotations.corpus.forms import DocumentsForm, VersionForm
+from annotations.corpus.models import Collection, Policy, PolicyVersion, Service
 
 ADDED_BY_HAND = "-"
 
@@ -34,6 +34,15 @@ def add(request: HttpRequest) -> HttpResponse:
         job = actions.submit_documents(user_of(request), **form.cleaned_data)
         return redirect(f"{job.get_absolute_url()}?follow")
     return render(request, "corpus/add.html", {"form": form})
+
+
+def add_version(request: HttpRequest, pk: int) -> HttpResponse:
+    policy = get_object_or_404(Policy.objects.filter(service__collection=None).exclude(current=None), pk=pk)
+    form = VersionForm(request.POST, request.FILES) if request.method == "POST" else VersionForm()
+    if form.is_valid():
+        job = actions.submit_version(user_of(request), policy, **form.cleaned_data)
+        return redirect(f"{job.get_absolute_url()}?follow")
+    return render(request, "corpus/add_version.html", {"form": form, "policy": policy})
 
 
 def service(request: HttpRequest, pk: int) -> HttpResponse:

@@ -11,6 +11,7 @@ from annotations.corpus.models import Policy
 from annotations.experiments.models import Experiment
 from annotations.jobs.models import Job
 from annotations.portal import actions
+from annotations.workbench.progress import open_work
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -20,6 +21,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "form": DocumentsForm(),
         "policies": policies.defer("current__text", "current__headings").order_by("-current")[:6],
+        "work": open_work(user),
         "jobs": Job.objects.visible_to(user).unfinished().filter(parent=None)[:5],
         "reports": reports[:3] if user.is_staff else [],
         "demo": actions.demo_dataset(),

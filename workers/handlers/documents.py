@@ -7,10 +7,13 @@ from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from annotations.corpus.actions import PASTED, Added, add_document
+from django.urls import reverse
+
+from annotations.corpus.actions import PASTED, Added, add_document, add_version
 from annotations.inference.actions import reader_model, shipped_model
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
+from annotations.workbench.actions.projects import follow_new_versions
 from summarizers.corpora import tosdr
 from summarizers.corpora.corpus import read_loose_documents
 from summarizers.errors import BadInput
@@ -49,6 +52,7 @@ def handle(lease: Lease) -> None:
                 problems.append(str(problem))
     if not added:
         raise BadInput("\n".join(problems or notes))
+    follow_new_versions(lease.job.created_by)
     # A neural model belongs on the gpu queue, where the reader will send it.
     if len(added) == 1 and not (model := reader_model()).card.is_neural:
         lease.progress(0.5, "Scoring its sentences")
@@ -61,7 +65,11 @@ def handle(lease: Lease) -> None:
         }
         for version, is_new in added
     ]
-    lease.succeed(url=links[0]["url"] if len(links) == 1 else "", links=links, problems=problems, notes=notes)
+    url = links[0]["url"] if len(links) == 1 else ""
+    if "policy" in arguments:
+        url = reverse("workbench:changes", args=[added[0].version.pk]) if added[0].is_new else ""
+        notes += ["The text has not changed, so there is no new version."] * (not url)
+    lease.succeed(url=url, links=links, problems=problems, notes=notes)
     for source in arguments["sources"]:
         uploads.discard(source)
 
@@ -114,6 +122,9 @@ def _fetch(url: str) -> Document:
 
 def _store(lease: Lease, incoming: Incoming, document: Document) -> Added:
     arguments = lease.job.arguments
+    if "policy" in arguments:
+        with lease.hold():
+            return add_version(arguments["policy"], document, incoming.name)
     service = arguments["service"] or incoming.service
     title = arguments["title"] or incoming.title or document.title or "Pasted policy"
     guess = document.title or incoming.title or " ".join(document.text[:200].split()[:8]) + "…"

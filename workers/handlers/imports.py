@@ -8,6 +8,7 @@ from annotations.datasets.models import Dataset
 from annotations.datasets.report import ImportReport
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
+from annotations.workbench.actions.projects import follow_new_versions
 from summarizers.corpora import claudette, opp115, tosdr
 from summarizers.corpora.corpus import read_loose_documents
 from summarizers.errors import BadInput
@@ -31,6 +32,8 @@ def handle(lease: Lease) -> None:
 
     def finish(dataset: Dataset | None, report: ImportReport) -> None:
         stored = dataset if report.changed and not request.dry_run else None
+        if stored:
+            follow_new_versions(job.created_by)
         lease.succeed(
             url=stored.get_absolute_url() if stored else "",
             notes=[

@@ -1,3 +1,9 @@
 """The kinds of job that belong to the workbench app, and the handler of each."""
 
-HANDLERS: dict[str, str] = {}
+HANDLERS = {
+    "project-stock": "workers.handlers.workbench.stocking:handle",
+    "project-pool": "workers.handlers.workbench.pooling:handle",
+    "project-rank": "workers.handlers.workbench.ranking:handle",
+    "project-follow": "workers.handlers.workbench.following:handle",
+    "project-release": "workers.handlers.workbench.releasing:handle",
+}

@@ -1,0 +1,1 @@
+"""The named writes, a file for each part of a campaign."""

@@ -1,0 +1,70 @@
+"""Inviting people, and what each may do."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.accounts.models import User
+from annotations.workbench.actions.requeueing import ask_again, take_back
+from annotations.workbench.models import Gold, Invitation, Member, Project, Role, Standing, State
+from summarizers.errors import BadInput
+
+INVITATION_LIFETIME = timedelta(days=14)
+
+
+def invite(project: Project, role: Role) -> Invitation:
+    return project.invitations.create(role=role, expires=timezone.now() + INVITATION_LIFETIME)
+
+
+def live_invitation(token: str) -> Invitation:
+    if invitation := Invitation.objects.live().filter(token=token.replace("\0", "")).select_related("project").first():
+        return invitation
+    raise BadInput("This invitation is incomplete, used, withdrawn or expired. Ask the project's admin for a new link.")
+
+
+@transaction.atomic
+def join(token: str, user: User) -> Member:
+    """An unsaved user is stored only if the invitation holds."""
+    live_invitation(token).project.lock()
+    invitation = live_invitation(token)
+    user.save()
+    member, _ = invitation.project.members.get_or_create(user=user, defaults={"role": invitation.role})
+    if not member.active:
+        raise BadInput(f"You were removed from {invitation.project}. Only its admin can bring you back.")
+    if invitation.role == Role.REVIEWER:
+        member.role = Role.REVIEWER
+        member.save(update_fields=["role"])
+        invitation.delete()
+    return member
+
+
+def membership(project: Project, user: User) -> Member:
+    """For one who can see the project. An admin becomes a reviewer on first coming to label."""
+    member = project.members.get_or_create(user=user, defaults={"role": Role.REVIEWER})[0]
+    return member if member.active else set_active(member, active=True)
+
+
+def set_role(member: Member, role: Role) -> None:
+    Member.objects.filter(pk=member.pk).update(role=role)
+
+
+@transaction.atomic
+def set_active(member: Member, *, active: bool) -> Member:
+    """The labels of one who is removed still count. What they held goes back to the queue."""
+    member.project.lock()
+    member.active = active
+    member.save(update_fields=["active"])
+    if not active:
+        take_back(member.project, member.assignments.filter(state=State.HELD))
+    return member
+
+
+@transaction.atomic
+def set_standing(member: Member, standing: Standing) -> None:
+    """Back to NEW, they take the qualification round again."""
+    member.project.lock()
+    Member.objects.filter(pk=member.pk).update(standing=standing)
+    if standing == Standing.NEW:
+        questions = member.project.items.filter(gold=Gold.QUALIFYING)
+        ask_again(member.project, member.assignments.filter(item__in=questions))

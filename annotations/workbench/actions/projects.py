@@ -1,0 +1,150 @@
+"""Starting a project, and changing it while it runs."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from random import Random
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import F
+
+from annotations.accounts.models import User
+from annotations.corpus.models import Policy
+from annotations.jobs.actions import cancel, enqueue
+from annotations.jobs.models import Job, Status
+from annotations.labels.models import Scheme
+from annotations.workbench.actions.requeueing import ask_again
+from annotations.workbench.models import Assignment, Edition, Order, Project, State, Step, Task
+from annotations.workbench.models.work import classes_of
+from annotations.workbench.schemes import Draft
+from summarizers.errors import BadInput
+from summarizers.text.names import key_of
+
+
+class Pooled(NamedTuple):
+    """A sentence to be labelled, by its number. With a `claim`, that is judged, and this is the sentence nearest it."""
+
+    segmentation: int
+    number: int
+    claim: str = ""
+
+
+@transaction.atomic
+def create_project(project: Project, draft: Draft, policies: Sequence[Policy], *, draw: int = 0, user: User) -> Project:
+    """`project` is unsaved. With `draw`, that many of the policies are taken at random."""
+    if project.is_test_set:
+        project.order, project.model, project.blind_percent, project.retrain_every = Order.DOCUMENT, None, 100, 0
+    if draw > len(policies):
+        raise BadInput(f"There are only {len(policies)} policies to draw from, not {draw}.")
+    project.save()
+    _store_edition(project, draft, "")
+    add_policies(project, Random(project.seed).sample(list(policies), draw) if draw else policies, user=user)
+    return project
+
+
+@transaction.atomic
+def create_pooled_project(
+    project: Project, draft: Draft, contracts: Sequence[Sequence[int]], pool: Sequence[Pooled], *, user: User
+) -> Project:
+    """`contracts` holds the segmentations of each service. No model suggests anything, or it would judge itself."""
+    if not pool:
+        raise BadInput("There is nothing left to judge: every sentence that these systems chose has a label.")
+    project.order, project.model, project.blind_percent, project.retrain_every = Order.POOLED, None, 100, 0
+    project.save()
+    _store_edition(project, draft, "")
+    _submit(project, "project-pool", "Prepare", user, contracts=contracts, pool=pool)
+    return project
+
+
+@transaction.atomic
+def add_policies(project: Project, policies: Sequence[Policy], *, user: User) -> Job:
+    if not policies:
+        raise BadInput("There are no policies to label there. Add or import some first.")
+    return _submit(project, "project-stock", "Prepare", user, policies=[policy.pk for policy in policies])
+
+
+@transaction.atomic
+def change_settings(project: Project, settings: dict[str, Any], *, user: User) -> None:
+    project.lock()
+    changed = {name for name, value in settings.items() if getattr(project, name) != value}
+    if more := settings.get("annotators", project.annotators) - project.annotators:
+        project.items.update(wanted=F("wanted") + more)
+        project.rewind()
+    for name in changed:
+        setattr(project, name, settings[name])
+    project.save(update_fields=changed)
+    if changed & {"model", "order"}:
+        _submit(project, "project-rank", "Reorder", user, rescore="model" in changed)
+    if "closed" in changed:
+        follow_new_versions(user)
+
+
+@transaction.atomic
+def revise(project: Project, draft: Draft, change: str, *, based_on: int) -> int:
+    """Make the next edition. Labels with a class that it drops go back to their authors; returns how many."""
+    project.lock()
+    if based_on != project.edition:
+        raise BadInput("Someone else has revised the guidelines meanwhile. Copy your text, and open them again.")
+    dropped = set(project.guide.scheme.classes) - set(draft.classes)
+    project.edition += 1
+    project.save(update_fields=["edition"])
+    project.guide = _store_edition(project, draft, change)
+    if not dropped:
+        return 0
+    ruled = project.items.filter(ruling__isnull=False).values_list("pk", "ruling__classes")
+    overruled = project.items.filter(pk__in=[pk for pk, classes in ruled if dropped.intersection(classes)])
+    overruled.current().update(closed=False)
+    overruled.update(ruling=None, gold="")
+    project.recount_gold()
+    project.rewind()
+    labelled = Assignment.objects.filter(item__project=project, item__text__successor=None, state=State.LABELLED)
+    choices = [one for one in labelled.values_list("choice", flat=True).distinct() if dropped & {*classes_of(one)}]
+    return ask_again(project, labelled.filter(choice__in=choices))
+
+
+@transaction.atomic
+def delete_project(project: Project) -> None:
+    project.lock()
+    if Step.objects.filter(item__project=project).exists() or project.items.exclude(ruling=None).exists():
+        raise BadInput(f"{project} has labels, and those are never deleted. Close it in its settings instead.")
+    for job in Job.objects.unfinished().filter(kind__startswith="project-", arguments__project=project.pk):
+        cancel(job)
+    project.delete()
+
+
+def submit_retraining(project: Project, user: User | None = None) -> None:
+    """Unless one is waiting already, since that will see the same labels."""
+    if not Job.objects.filter(status=Status.QUEUED, kind="project-rank", arguments__project=project.pk).exists():
+        enqueue("project-rank", f"Retrain for {project}", {"project": project.pk, "rescore": False}, user=user)
+
+
+@transaction.atomic
+def follow_new_versions(user: User | None) -> None:
+    """Bring up to date every project with a policy that has changed. A pool stays with its experiment's snapshot."""
+    for project in Project.objects.filter(closed=False).exclude(order=Order.POOLED):
+        if project.texts.outdated().exists():
+            _submit(project, "project-follow", "Carry labels to new versions in", user)
+
+
+def _submit(project: Project, kind: str, verb: str, user: User | None, **more: Any) -> Job:
+    queue = "gpu" if project.model and project.model.card.is_neural else "cpu"
+    arguments = {"project": project.pk, **more}
+    project.job = job = enqueue(kind, f"{verb} {project}", arguments, queue=queue, user=user)
+    project.save(update_fields=["job"])
+    return job
+
+
+def _store_edition(project: Project, draft: Draft, change: str) -> Edition:
+    fields = {
+        "title": draft.title,
+        "multi_label": draft.multi_label,
+        "classes": list(draft.classes),
+        "cases": [asdict(case) for case in draft.cases] if project.task != Task.CATEGORIES else [],
+    }
+    key = f"{key_of(draft.title)[:150]}~{project.seed}"
+    scheme = Scheme.objects.filter(key=key).order_by("version").last()
+    if scheme is None or any(getattr(scheme, name) != value for name, value in fields.items()):
+        scheme = Scheme.objects.create(key=key, version=scheme.version + 1 if scheme else 1, **fields)
+    return project.editions.create(
+        number=project.edition, scheme=scheme, guidelines=draft.guidelines, examples=draft.examples, change=change
+    )

@@ -1,0 +1,64 @@
+"""Handing a project's resolved labels to a dataset, whose next snapshot holds them."""
+
+from typing import Any
+
+from django.db import transaction
+
+from annotations.accounts.models import User
+from annotations.datasets.actions import check_name
+from annotations.datasets.handover import take_readings
+from annotations.datasets.models import Dataset, Reading
+from annotations.jobs.actions import enqueue
+from annotations.jobs.models import Job
+from annotations.workbench import verdicts
+from annotations.workbench.models import Project, Task
+from summarizers.corpora import opp115
+from summarizers.errors import BadInput
+from summarizers.text.names import key_of
+
+
+def submit_release(project: Project, dataset: str, *, user: User) -> Job:
+    if project.task == Task.OUTPUTS:
+        raise BadInput("These labels judge systems, not policies. They appear in their experiment's report.")
+    arguments = {"project": project.pk, "dataset": check_name(dataset)}
+    return enqueue("project-release", f"Snapshot the labels of {project}", arguments, user=user)
+
+
+def readings_of(project: Project) -> list[Reading]:
+    """A test set gives only the policies that are resolved from start to end."""
+    cases = {case["key"]: case for edition in project.editions.order_by("number") for case in edition.scheme.cases}
+    texts = project.texts.filter(successor=None).select_related("segmentation__version__policy__service__collection")
+    readings = []
+    for text in texts.defer("segmentation__version__text").order_by("id"):
+        labels = [one for _, one in verdicts.resolved(text)]
+        if labels and not (project.is_test_set and len(labels) < text.items.count()):
+            reading = Reading(
+                project=project.pk,
+                segmentation=text.segmentation,
+                chosen_by=" and ".join(project.chosen_by),
+                suggested_by=" and ".join(project.suggested_by),
+                scheme_json=_categories(project),
+                cases=[cases[key] for key in sorted({key for one in labels for key in one.cases})],
+                labels=labels,
+            )
+            readings.append(reading)
+    if not readings:
+        lack = "policy has been read whole, with its disputes settled" if project.is_test_set else "label is resolved"
+        raise BadInput(f"There is nothing to put in a snapshot yet: no {lack}.")
+    return readings
+
+
+@transaction.atomic
+def release(project: Project, name: str, readings: list[Reading]) -> Dataset:
+    credit = f"With labels from the project “{project}”."
+    dataset = take_readings(name, readings, credit=credit, is_test_set=project.is_test_set)
+    Project.objects.filter(pk=project.pk).update(dataset=dataset)
+    return dataset
+
+
+def _categories(project: Project) -> dict[str, Any] | None:
+    scheme = project.guide.scheme
+    key = opp115.SCHEME.key if scheme.title == opp115.SCHEME.title else key_of(scheme.title)
+    return (
+        {"key": key, "title": scheme.title, "categories": scheme.classes} if project.task == Task.CATEGORIES else None
+    )

@@ -1,0 +1,97 @@
+"""A reviewer's rulings, and the random sample that says when to stop."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from random import Random
+
+from django.db import transaction
+
+from annotations.accounts.models import User
+from annotations.labels.models import Label, Origin
+from annotations.workbench import statements, verdicts
+from annotations.workbench.actions.saving import rules_of
+from annotations.workbench.models import Assignment, Item, Project, Sample, State, Task
+from annotations.workbench.models.projects import SAMPLED
+from annotations.workbench.models.work import choice_of
+from summarizers.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Ruling:
+    classes: list[str]
+    case: str = ""
+    note: str = ""
+    gold: str = ""
+
+
+@transaction.atomic
+def rule(item: Item, ruling: Ruling, user: User, *, replaces: int | None) -> None:
+    """It stands over every annotator's label, closes the item and answers its flags."""
+    project = item.project
+    project.lock()
+    item.refresh_from_db()
+    if item.ruling_id != replaces:
+        raise BadInput(
+            "Someone has ruled on this since you opened it. Their ruling is shown now; save again to replace it."
+        )
+    _store(project, item, ruling, user, Origin.ADJUDICATED)
+    item.assignments.exclude(flag="").update(flag="")
+    project.recount_gold()
+
+
+@transaction.atomic
+def settle_by_majority(project: Project, user: User) -> int:
+    """Rule for the majority on each dispute that has all its labels. Ties and flagged items are left to a person."""
+    project.lock()
+    pending = Assignment.objects.filter(member__project=project, state=State.HELD, is_gold=False).values("item")
+    ready = verdicts.disputed(project).filter(wanted__lte=0).exclude(pk__in=pending)
+    ready = ready.exclude(pk__in=verdicts.flagged(project).values("pk"))
+    votes = defaultdict(list)
+    for vote in verdicts.VOTES.filter(item__in=ready).select_related("label", "item__text").order_by("label"):
+        votes[vote.item].append(vote)
+    settled = 0
+    for item, own in votes.items():
+        classes = verdicts.majority([vote.choice for vote in own], multi_label=project.guide.scheme.multi_label)
+        if classes is not None:
+            winners = [vote.label for vote in own if vote.label and vote.choice == choice_of(classes)]
+            known = rules_of(project, project.edition).cases
+            cases = Counter(label.case for label in winners if label.case in known).most_common(1)
+            note = next((label.note for label in winners if label.note), "")
+            _store(project, item, Ruling(classes, cases[0][0] if cases else "", note), user, Origin.MAJORITY)
+            settled += 1
+    return settled
+
+
+@transaction.atomic
+def draw_sample(project: Project, size: int) -> Sample:
+    """It goes to the front of every queue, in random order and with no suggestions."""
+    project.lock()
+    unread = list(verdicts.unread(project).order_by("pk").values_list("pk", flat=True))
+    if project.task != Task.RISKS or not unread:
+        raise BadInput("There are no unread sentences to sample.")
+    sample = project.samples.create(unread=len(unread), found=verdicts.risky(project).count())
+    drawn = Random(f"{project.seed}:{sample.pk}").sample(unread, min(size, len(unread)))
+    places = {pk: {"sample": sample.pk, "priority": SAMPLED + place / len(drawn)} for place, pk in enumerate(drawn)}
+    statements.update(Item, places)
+    project.rewind()
+    return sample
+
+
+def _store(project: Project, item: Item, ruling: Ruling, user: User, origin: Origin) -> None:
+    rules = rules_of(project, project.edition)
+    classes = rules.checked(ruling.classes, ruling.case)
+    item.ruling = Label.objects.create(
+        version_id=item.text.version_id,
+        start=item.start,
+        end=item.end,
+        scheme_id=rules.scheme,
+        classes=classes,
+        classification=classes[0] if project.task == Task.RISKS else "",
+        case=ruling.case,
+        note=ruling.note,
+        origin=origin,
+        author=user,
+        replaces_id=item.ruling_id,
+    )
+    item.closed, item.gold = True, ruling.gold
+    item.save(update_fields=["ruling", "closed", "gold"])

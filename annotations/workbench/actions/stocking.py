@@ -1,0 +1,53 @@
+"""Putting items into a project, and giving them their places in its queue."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from annotations.workbench import statements
+from annotations.workbench.models import Assignment, Item, Order, Project, Text
+
+
+@transaction.atomic
+def store_text(project: Project, text: Text, items: Sequence[Item]) -> None:
+    """Nothing happens if the project has the policy already, so a job that is retried doubles nothing."""
+    project.lock()
+    if project.texts.filter(version__policy=text.version.policy_id).exists():
+        return
+    text.save()
+    for item in items:
+        item.text, item.wanted = text, project.annotators
+    Item.objects.bulk_create(items)
+    project.samples.update(outdated=True)
+    project.rewind()
+
+
+def untouched(project: Project) -> QuerySet[Item]:
+    """Those that nobody has had yet, whose suggestion and place may therefore still change."""
+    return project.items.filter(~Exists(Assignment.objects.filter(item=OuterRef("pk"))), closed=False)
+
+
+@transaction.atomic
+def update_items(project: Project, changes: Mapping[int, Mapping[str, Any]], *, only_untouched: bool) -> None:
+    """The same fields of each item, by its id."""
+    project.lock()
+    if only_untouched:
+        allowed = untouched(project).filter(priority__gte=0, pk__in=changes)
+        changes = {pk: changes[pk] for pk in allowed.values_list("pk", flat=True)}
+    statements.update(Item, changes)
+
+
+@transaction.atomic
+def note_assistance(project: Project, *, retrained: bool) -> None:
+    """Record what now orders the queue and makes the suggestions, for the snapshots that will hold its labels."""
+    project.lock()
+    name = f"the model {project.model}" if project.model else "a model trained on the project's labels" * retrained
+    if name and name not in project.suggested_by:
+        project.suggested_by.append(name)
+    if name and name not in project.chosen_by and project.order != Order.DOCUMENT:
+        project.chosen_by.append(name)
+    project.save(update_fields=["suggested_by", "chosen_by"])
+    Project.objects.filter(pk=project.pk).update(retrainings=F("retrainings") + retrained)
+    project.rewind()

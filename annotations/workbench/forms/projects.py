@@ -1,0 +1,207 @@
+"""Starting a project, its settings, and its guidelines."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from django import forms
+from django.db.models import QuerySet
+from django.db.models.functions import Lower
+
+from annotations.corpus.models import Collection, Policy
+from annotations.inference.actions import reader_model, shipped_model
+from annotations.inference.models import RiskModel
+from annotations.workbench import schemes
+from annotations.workbench.models import Edition, Order, Project, Task
+from annotations.workbench.schemes import Draft
+from summarizers.corpora import opp115
+from summarizers.errors import BadInput
+from summarizers.types import Case
+
+Parsed = TypeVar("Parsed")
+TOSDR, OPP, OWN = "tosdr", "opp-115", "own"
+ORDERS = [choice for choice in Order.choices if choice[0] != Order.POOLED]
+
+
+def policies_of(source: Collection | None) -> QuerySet[Policy]:
+    found = Policy.objects.filter(service__collection=source).exclude(current=None).select_related("service")
+    return found.order_by(Lower("service__name"), "key")
+
+
+def risk_models() -> QuerySet[RiskModel]:
+    trained = RiskModel.objects.filter(origin=RiskModel.Origin.TRAINED)
+    return (trained | RiskModel.objects.filter(pk=shipped_model().pk)).order_by("name")
+
+
+class PoliciesField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def label_from_instance(self, policy: Any) -> str:
+        return policy.title if policy.title == policy.service.name else f"{policy.service}: {policy}"
+
+
+class GuideFields(forms.Form):
+    guidelines = forms.CharField(
+        required=False, max_length=50_000, widget=forms.Textarea({"rows": 6}), help_text="Markdown."
+    )
+    examples = forms.CharField(
+        required=False,
+        strip=False,
+        max_length=50_000,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="One on each line: class | sentence | why",
+    )
+    classes = forms.CharField(
+        required=False, strip=False, widget=forms.Textarea({"rows": 5}), help_text="One on each line."
+    )
+
+    def parsed(self, name: str, parse: Callable[[str], list[Parsed]]) -> list[Parsed]:
+        """Nothing if the field is absent or wrong."""
+        try:
+            return parse(self.cleaned_data[name]) if name in self.cleaned_data else []
+        except BadInput as error:
+            self.add_error(name, str(error))
+            return []
+
+    def guided(self, draft: Draft) -> Draft:
+        examples = self.parsed("examples", lambda text: schemes.parse_examples(text, draft.classes))
+        return replace(draft, guidelines=self.cleaned_data.get("guidelines", ""), examples=examples)
+
+
+class SettingsForm(forms.Form):
+    """It has only the fields that mean something for the project."""
+
+    name = forms.CharField(max_length=100)
+    annotators = forms.IntegerField(label="Annotators per item", min_value=1, max_value=50, initial=2)
+    model = forms.ModelChoiceField(RiskModel.objects.none(), empty_label=None, help_text="It suggests, and orders.")
+    order = forms.ChoiceField(label="Queue", choices=ORDERS, initial=Order.RISK)
+    retrain_every = forms.IntegerField(
+        min_value=0, max_value=1_000_000, initial=100, help_text="Labels. Zero turns retraining off."
+    )
+    gold_every = forms.IntegerField(
+        label="A gold question every", min_value=2, max_value=1000, initial=20, help_text="Items, on average."
+    )
+    pass_percent = forms.IntegerField(
+        label="Pass mark, %", min_value=0, max_value=100, initial=70, help_text="For the qualification round."
+    )
+    closed = forms.BooleanField(label="Closed: hand out no more work", required=False)
+
+    def __init__(self, *args: Any, project: Project | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        model: Any = self.fields["model"]
+        model.queryset = risk_models()
+        if project is None:
+            return
+        self.initial = {name: getattr(project, name) for name in self.fields}
+        order: Any = self.fields["order"]
+        if project.model:
+            model.queryset |= RiskModel.objects.filter(pk=project.model.pk)
+        else:
+            del self.fields["model"]
+            order.choices = [choice for choice in ORDERS if choice[0] != Order.RISK]
+        if not project.is_assisted:
+            del self.fields["order"], self.fields["retrain_every"]
+
+
+class PoliciesForm(forms.Form):
+    policies = PoliciesField(Policy.objects.none(), required=False, help_text="With none ticked, all of them.")
+
+    def __init__(self, *args: Any, among: QuerySet[Policy], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.among = among
+        field: Any = self.fields["policies"]
+        field.queryset = among
+
+    def clean_policies(self) -> list[Policy]:
+        if chosen := list(self.cleaned_data["policies"] or self.among):
+            return chosen
+        raise forms.ValidationError("There are no policies here to label. Add or import some first.")
+
+
+class ProjectForm(PoliciesForm, GuideFields, SettingsForm):
+    gold_every = pass_percent = closed = None  # type: ignore[assignment]
+    is_test_set = forms.BooleanField(
+        label="A test set",
+        required=False,
+        help_text="Its policies are drawn at random and read whole, with no suggestions. Nothing is trained on it.",
+    )
+    draw = forms.IntegerField(
+        label="Draw at random", required=False, min_value=1, help_text="So many of those policies. Optional."
+    )
+    scheme = forms.ChoiceField(
+        initial=TOSDR,
+        choices=[
+            (TOSDR, "ToS;DR: good, neutral, bad or blocker, with a case"),
+            (OPP, "OPP-115: any of twelve categories, by segment"),
+            (OWN, "Classes of your own"),
+        ],
+    )
+    multi_label = forms.BooleanField(label="An item may have several classes", required=False)
+    by_segment = forms.BooleanField(label="Label paragraphs and lists whole, not sentences", required=False)
+    blind_percent = forms.IntegerField(
+        label="Blind share, %", min_value=0, max_value=100, initial=10, help_text="Shown with no suggestion."
+    )
+
+    def __init__(self, *args: Any, source: Collection | None, **kwargs: Any) -> None:
+        super().__init__(*args, among=policies_of(source), **kwargs)
+        self.source = source
+        self.initial["model"] = reader_model()
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if self.errors:
+            return data
+        if data["is_test_set"] and not data["draw"]:
+            self.add_error("draw", "Say how many policies the test set draws.")
+        elif (data["draw"] or 0) > len(data["policies"]):
+            self.add_error("draw", f"There are only {len(data['policies'])} policies to draw from.")
+        if data["scheme"] == TOSDR:
+            draft = schemes.risk_draft(self.source, data["model"])
+        elif data["scheme"] == OPP:
+            draft = Draft(opp115.SCHEME.title, opp115.SCHEME.categories, multi_label=True)
+        else:
+            draft = Draft(data["name"], self.parsed("classes", schemes.parse_classes), data["multi_label"])
+        self.draft = self.guided(draft) if draft.classes else draft
+        return data
+
+    def project(self) -> Project:
+        data = self.cleaned_data
+        names = ("name", "annotators", "order", "retrain_every", "blind_percent", "is_test_set")
+        project = Project(source=self.source, task=Task.RISKS, model=data["model"], **{one: data[one] for one in names})
+        if data["scheme"] != TOSDR:
+            project.task, project.model = Task.CATEGORIES, None
+            project.by_segment = data["scheme"] == OPP or data["by_segment"]
+            project.order = Order.UNCERTAINTY if project.order == Order.RISK else project.order
+        return project
+
+
+class RevisionForm(GuideFields):
+    cases = forms.CharField(
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 8, "wrap": "off"}),
+        help_text="One on each line: class | topic | title",
+    )
+    change = forms.CharField(label="What changed", max_length=300, help_text="Annotators are shown this.")
+    based_on = forms.IntegerField(widget=forms.HiddenInput)
+
+    def __init__(self, *args: Any, edition: Edition, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        scheme = edition.scheme
+        self.draft = Draft(scheme.title, scheme.classes, scheme.multi_label, [Case(**case) for case in scheme.cases])
+        self.initial = {
+            "guidelines": edition.guidelines,
+            "examples": schemes.as_text(edition.examples),
+            "classes": "\n".join(scheme.classes),
+            "cases": schemes.as_text([[case.classification, case.topic, case.title] for case in self.draft.cases]),
+            "based_on": edition.number,
+        }
+        self.fields["classes"].help_text = "One on each line. Labels with a class that you remove are asked for again."
+        del self.fields["cases" if edition.project.task == Task.CATEGORIES else "classes"]
+
+    def clean(self) -> dict[str, Any]:
+        earlier = self.draft
+        classes = self.parsed("classes", schemes.parse_classes) or earlier.classes
+        cases = self.parsed("cases", lambda text: schemes.parse_cases(text, earlier.cases))
+        self.draft = self.guided(replace(earlier, classes=classes, cases=cases))
+        return self.cleaned_data

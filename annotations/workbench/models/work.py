@@ -1,0 +1,168 @@
+"""What there is to label, who has it, and what they did with it."""
+
+from collections.abc import Iterable
+from typing import Self
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from annotations.corpus.models import Immutable, PolicyVersion, Segmentation
+from annotations.labels.models import Label
+from annotations.workbench.models.projects import Gold, Member, Project
+
+# Joins the classes of a label into one value that can be compared and counted. No class has it in its name.
+BETWEEN_CLASSES = "|"
+OPEN = Q(wanted__gt=0, closed=False)
+
+
+def choice_of(classes: Iterable[str]) -> str:
+    return BETWEEN_CLASSES.join(sorted(classes))
+
+
+def classes_of(choice: str) -> list[str]:
+    return choice.split(BETWEEN_CLASSES) if choice else []
+
+
+class State(models.TextChoices):
+    HELD = "held"
+    LABELLED = "labelled"
+    SKIPPED = "skipped"
+    WITHDRAWN = "withdrawn", "Taken back by a reviewer"
+
+
+class TextQuerySet(models.QuerySet["Text"]):
+    def outdated(self) -> Self:
+        return self.filter(successor=None, version__lt=F("version__policy__current"))
+
+
+class Text(models.Model):
+    """A policy version in a project. When the policy changes, this keeps only the items that the change removed."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="texts")
+    segmentation = models.ForeignKey(Segmentation, models.CASCADE, related_name="+")
+    version = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="+")
+    title = models.TextField()
+    successor = models.OneToOneField("self", models.SET_NULL, null=True, related_name="predecessor")
+
+    objects = TextQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "version"], name="one_text_per_version")]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Sample(models.Model):
+    """A random draw from the `unread` items, made when `found` risky ones were known."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="samples")
+    unread = models.PositiveIntegerField()
+    found = models.PositiveIntegerField()
+    # Policies were added or changed after it, so it no longer speaks for what is unread.
+    outdated = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Sample {self.pk}"
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def current(self) -> Self:
+        return self.filter(text__successor=None)
+
+
+class Item(models.Model):
+    """A sentence or segment to label, or a `claim` to judge with the passage nearest to it.
+
+    It keeps its id, and with that its labels, when it is unchanged in a new version of its policy.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="items")
+    text = models.ForeignKey(Text, models.CASCADE, related_name="items")
+    number = models.PositiveIntegerField()
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    claim = models.TextField(blank=True)
+    # The passage that it is shown in. `context` has the headings `above` that, and the units `around` it there.
+    opens = models.PositiveIntegerField()
+    closes = models.PositiveIntegerField()
+    context = models.JSONField()
+    # Shared by near-identical sentences.
+    family = models.BigIntegerField(null=True)
+
+    priority = models.FloatField()
+    # How many more annotators it needs. Labels given from the whole policy can take it below zero.
+    wanted = models.SmallIntegerField()
+    closed = models.BooleanField(default=False)
+    blind = models.BooleanField(default=False)
+    sample = models.ForeignKey(Sample, models.SET_NULL, null=True, related_name="items")
+    gold = models.CharField(max_length=12, choices=Gold, blank=True)
+    ruling = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
+
+    # What the project's model makes of it: its risk, the case that it is sure of, and its likeliest cases.
+    prior = models.FloatField(null=True)
+    sure_case = models.CharField(max_length=200, blank=True)
+    cases = models.JSONField(default=list)
+    # After retraining. They stay as they are once someone has the item. A suggestion has `classes` and a `case`.
+    risk = models.FloatField(null=True)
+    suggestion = models.JSONField(null=True)
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["text", "number"], name="one_item_per_number")]
+        indexes = [
+            models.Index(fields=["project", "priority"], condition=OPEN, name="open_items"),
+            models.Index(fields=["family"], condition=Q(family__isnull=False), name="twin_items"),
+            models.Index(fields=["project", "gold"], name="gold_items"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.text}, {self.number + 1}"
+
+
+class Assignment(models.Model):
+    """An annotator's present answer to an item. `token` is its last step's, by which a stale tab is known."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments", db_index=False)
+    # An index on the member alone would tempt SQLite to read all their labels to find one.
+    member = models.ForeignKey(Member, models.CASCADE, related_name="assignments", db_index=False)
+    state = models.CharField(max_length=10, choices=State, default=State.HELD)
+    # When an unanswered one goes back to the queue. Never, if a reviewer assigned it.
+    held_until = models.DateTimeField(null=True)
+    # Given as a gold question, so it neither fills one of the item's places nor counts towards agreement.
+    is_gold = models.BooleanField(default=False)
+    token = models.CharField(max_length=40, blank=True)
+    label = models.ForeignKey(Label, models.CASCADE, null=True, related_name="+")
+    choice = models.TextField(blank=True)
+    edition = models.PositiveIntegerField(default=0)
+    flag = models.TextField(blank=True)
+    seconds = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "member"], name="one_assignment_per_member")]
+        indexes = [models.Index(fields=["member"], condition=Q(state="held"), name="held_assignments")]
+
+    def __str__(self) -> str:
+        return self.state
+
+
+class Step(Immutable):
+    """One save. The browser makes its `token`, so one that arrives twice is stored once."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="steps", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="steps")
+    token = models.CharField(max_length=40)
+    state = models.CharField(max_length=10, choices=State)
+    label = models.ForeignKey(Label, models.CASCADE, null=True, related_name="+")
+    edition = models.PositiveIntegerField()
+    flag = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "member", "token"], name="one_step_per_token")]
+
+    def __str__(self) -> str:
+        return self.state

@@ -1,0 +1,91 @@
+"""How far a project, a policy and a person have come, and how much is left to find."""
+
+from typing import Any, NamedTuple
+
+from django.db.models import Count, Exists, OuterRef, QuerySet
+
+from annotations.accounts.models import User
+from annotations.workbench import verdicts
+from annotations.workbench.models import Assignment, Item, Member, Project, Sample, Standing, State, Task, Text
+from annotations.workbench.models.work import OPEN
+from summarizers.stats.bootstrap import Estimate
+from summarizers.stats.remaining import remaining
+
+COUNTED_UP_TO = 1000
+
+
+class Outlook(NamedTuple):
+    """`left` is the risky sentences still unread, and `recall` the share found. None until some of it is judged."""
+
+    sample: Sample
+    size: int
+    judged: int
+    risky: int
+    left: Estimate | None = None
+    recall: Estimate | None = None
+
+
+class OpenWork(NamedTuple):
+    project: Project
+    waiting: int
+
+    @property
+    def is_more(self) -> bool:
+        return self.waiting >= COUNTED_UP_TO
+
+
+def tallies(project: Project) -> dict[str, int]:
+    return {
+        "items": project.items.current().count(),
+        "read": verdicts.read(project).count(),
+        "risky": verdicts.risky(project).count() if project.task == Task.RISKS else 0,
+        "disputed": verdicts.disputed(project).count(),
+        "flagged": verdicts.flagged(project).count(),
+    }
+
+
+def outlook(project: Project) -> Outlook | None:
+    sample = project.samples.order_by("id").last()
+    if sample is None:
+        return None
+    judged, risky = (some(project).filter(sample=sample).count() for some in (verdicts.read, verdicts.risky))
+    plain = Outlook(sample, sample.items.count(), judged, risky)
+    if sample.outdated or not judged:
+        return plain
+    found, unread = verdicts.risky(project).count(), verdicts.unread(project).count()
+    since = found - sample.found - risky
+    then = remaining(sample.unread - judged, judged, risky)
+    left = Estimate(*(min(unread, max(0, count - since)) for count in then))
+    shares = (found / (found + count) if found + count else 1 for count in (left.value, left.high, left.low))
+    return plain._replace(left=left, recall=Estimate(*shares))
+
+
+def labelled_by(member: Member) -> QuerySet[Assignment]:
+    return member.assignments.filter(item__project=member.project_id, item__text__successor=None, state=State.LABELLED)
+
+
+def work_of(member: Member) -> OpenWork:
+    """Counted only so far, since a queue may hold a million."""
+    if member.project.closed or (member.must_qualify and member.standing == Standing.FAILED):
+        return OpenWork(member.project, 0)
+    had = Assignment.objects.filter(item=OuterRef("pk"), member=member)
+    items = Item.objects.filter(OPEN, ~Exists(had), project=member.project_id, priority__gte=member.reached)
+    held = member.assignments.filter(state=State.HELD, item__text__successor=None)
+    return OpenWork(member.project, min(COUNTED_UP_TO, items.values("pk")[:COUNTED_UP_TO].count() + held.count()))
+
+
+def open_work(user: User) -> list[OpenWork]:
+    members = Member.objects.filter(user=user, active=True, project__closed=False).select_related("project")
+    return [work for work in map(work_of, members.order_by("-project_id")) if work.waiting]
+
+
+def policy_rows(project: Project, texts: list[Text], member: Member | None) -> list[dict[str, Any]]:
+    def counts(found: QuerySet[Any], text: str) -> dict[int, int]:
+        return dict(found.filter(**{f"{text}__in": texts}).values_list(text).annotate(Count("pk")))
+
+    items, read = counts(Item.objects.all(), "text"), counts(verdicts.read(project), "text")
+    own = counts(member.assignments.filter(state=State.LABELLED), "item__text") if member else {}
+    return [
+        {"text": text, "items": items.get(text.pk, 0), "read": read.get(text.pk, 0), "own": own.get(text.pk, 0)}
+        for text in texts
+    ]

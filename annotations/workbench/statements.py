@@ -1,0 +1,114 @@
+"""The queries behind every key press, in SQL that SQLite and PostgreSQL both take.
+
+Django needs twenty times as long to compile one of these as the database needs to run it.
+"""
+
+import json
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from django.db import connection, models
+
+from annotations.workbench.models import Member, Project
+
+Row = dict[str, Any]
+IDS_AT_ONCE = 500
+JSON_COLUMNS = ("suggestion", "cases", "context")
+
+
+def locked_member(project: int, user: int) -> Member:
+    """With its project, whose row is locked. Raises Member.DoesNotExist for an outsider."""
+    lock = "FOR NO KEY UPDATE OF p" if connection.features.has_select_for_update else ""
+    found = Project.objects.raw(
+        f"""SELECT p.id, p.task, p.seed, p.closed, p.edition, p.has_gold, p.gold_every, p.has_qualification,
+            p.retrain_every, p.labels_since_retraining, m.id AS member, m.role, m.standing, m.reached
+        FROM workbench_member m JOIN workbench_project p ON p.id = m.project_id
+        WHERE m.project_id = %s AND m.user_id = %s AND m.active {lock}""",
+        [min(project, 2**62), user],
+    )
+    for row in found:
+        own = {name: getattr(row, name) for name in ("role", "standing", "reached")}
+        return Member(pk=vars(row)["member"], project=row, user_id=user, **own)
+    raise Member.DoesNotExist
+
+
+def open_items(member: Member, count: int) -> list[Row]:
+    """The first that the member has not had, as `cards.rows_of` would give them."""
+    return _rows(
+        """SELECT i.id, i.number, i.start, i."end", i.blind, i.sample_id AS sample, i.gold, i.risk, i.suggestion,
+            i.cases, i.family, i.text_id AS text, i.claim, i.opens, i.context, i.priority, t.title,
+            SUBSTR(v.text, i.opens + 1, i.closes - i.opens) AS passage
+        FROM (
+            SELECT * FROM workbench_item o
+            WHERE project_id = %s AND wanted > 0 AND NOT closed AND priority >= %s
+            AND NOT EXISTS (SELECT 1 FROM workbench_assignment WHERE item_id = o.id AND member_id = %s)
+            ORDER BY priority LIMIT %s
+        ) i JOIN workbench_text t ON t.id = i.text_id JOIN corpus_policyversion v ON v.id = t.version_id
+        ORDER BY i.priority""",
+        [member.project_id, member.reached, member.pk, count],
+    )
+
+
+def take_items(member: Member, items: Collection[int], reached: float) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"UPDATE workbench_item SET wanted = wanted - 1 WHERE id IN ({_marks(items)})", list(items))
+        # Only from where it was, so that a rewind which came while this waited for the lock is not undone.
+        cursor.execute(
+            "UPDATE workbench_member SET reached = %s WHERE id = %s AND reached = %s",
+            [reached, member.pk, member.reached],
+        )
+
+
+def twins_labelled(member: Member, families: Collection[int]) -> list[Row]:
+    """The member's labels on items of these families, the latest last."""
+    return _rows(
+        f"""SELECT i.family, a.choice, l."case", l.note, t.title
+        FROM workbench_item i JOIN workbench_assignment a ON a.item_id = i.id AND a.member_id = %s
+        JOIN labels_label l ON l.id = a.label_id JOIN workbench_text t ON t.id = i.text_id
+        WHERE i.family IN ({_marks(families)}) AND a.state = 'labelled' ORDER BY l.id""",
+        [member.pk, *families],
+    )
+
+
+def items_to_answer(
+    member: Member, ids: Collection[int] = (), text: int = 0, numbers: Collection[int] = ()
+) -> list[Row]:
+    """By their ids, or else by their numbers in a text. Each has the member's assignment, or nulls."""
+    which = f"i.id IN ({_marks(ids)})" if ids else f"i.text_id = %s AND i.number IN ({_marks(numbers)})"
+    return _rows(
+        f"""SELECT i.id, i.text_id AS text, t.version_id AS version, i.number, i.start, i."end", i.priority, i.gold,
+            a.id AS assignment, a.token, a.state, a.label_id AS label, a.is_gold, a.seconds
+        FROM workbench_item i JOIN workbench_text t ON t.id = i.text_id
+        LEFT JOIN workbench_assignment a ON a.item_id = i.id AND a.member_id = %s
+        WHERE t.project_id = %s AND {which}""",
+        [member.pk, member.project_id, *(ids or [text, *numbers])],
+    )
+
+
+def update(model: type[models.Model], changes: Mapping[int, Mapping[str, Any]]) -> None:
+    """Set the same fields on each row, by its id."""
+    fields: list[Any] = [model._meta.get_field(name) for name in next(iter(changes.values()), {})]
+    columns = ", ".join(f"{connection.ops.quote_name(field.column)} = %s" for field in fields)
+    rows = [
+        [*(field.get_db_prep_save(own[field.name], connection) for field in fields), pk] for pk, own in changes.items()
+    ]
+    if rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(f"UPDATE {model._meta.db_table} SET {columns} WHERE id = %s", rows)
+
+
+def in_batches(ids: list[int]) -> list[list[int]]:
+    """Few enough for one query's parameters, and for one short transaction."""
+    return [ids[at : at + IDS_AT_ONCE] for at in range(0, len(ids), IDS_AT_ONCE)]
+
+
+def _marks(values: Collection[int]) -> str:
+    return ", ".join(["%s"] * len(values))
+
+
+def _rows(sql: str, parameters: list[Any]) -> list[Row]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        rows = [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+    return [row | {name: json.loads(row[name]) for name in JSON_COLUMNS if row.get(name)} for row in rows]

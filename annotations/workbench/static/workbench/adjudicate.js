@@ -1,0 +1,28 @@
+// Ruling by keyboard: a letter rules for that annotator, a number picks a class, and Enter saves.
+import { isShortcut } from "./keys.js";
+
+const form = document.getElementById("ruling");
+
+for (const button of document.querySelectorAll("[data-take]")) {
+  button.addEventListener("click", () => {
+    const classes = button.dataset.take.split("|");
+    for (const box of form.querySelectorAll("[name=classes]")) box.checked = classes.includes(box.value);
+    if (form.elements.case) form.elements.case.value = button.dataset.case;
+    form.elements.note.value ||= button.dataset.note;
+    form.requestSubmit();
+  });
+}
+
+// A second press before the next page arrives would rule twice.
+form.addEventListener("submit", (event) => {
+  if (form.dataset.sent) event.preventDefault();
+  form.dataset.sent = "yes";
+});
+addEventListener("pageshow", () => delete form.dataset.sent);
+
+document.addEventListener("keydown", (event) => {
+  const control = [...document.querySelectorAll("[data-key]")].find((one) => one.dataset.key === event.key);
+  if (!control || event.repeat || !isShortcut(event)) return;
+  event.preventDefault();
+  control.click();
+});

@@ -1,0 +1,126 @@
+// This page's view of the annotator's answers. It changes at once, and the outbox catches the server up.
+import { Outbox } from "./outbox.js";
+import { describeAnswer, notify, settings } from "./page.js";
+
+const UNANSWERED = { state: "held", flag: "", classes: [], case: "", note: "", start: 0, end: 0 };
+
+export const isLabelled = (card) => card.answer?.state === "labelled";
+export const isAnswered = (card) => isLabelled(card) || card.answer?.state === "skipped";
+
+function newToken() {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** An answer's fields as the server takes them. One that was never a label has nulls in them. */
+export function fieldsOf(answer) {
+  const fields = Object.fromEntries(Object.entries(UNANSWERED).map(([name, empty]) => [name, answer?.[name] ?? empty]));
+  return fields.state === "withdrawn" ? { ...fields, state: "skipped" } : fields;
+}
+
+export class Ledger {
+  #cards = new Map();
+  #families = new Map();
+  #undoable = [];
+  #refused = new Map();
+  labelled = settings.labelled;
+
+  /** `onChange` is given each card whose answer has changed. */
+  constructor(onChange) {
+    this.onChange = onChange;
+    this.outbox = new Outbox(
+      (answer, result) => this.#settle(answer, result),
+      (edition) => edition > settings.edition && this.#announce(edition),
+    );
+  }
+
+  /** The one object for this item. What this page has answered is newer than what the server says. */
+  card(fresh) {
+    const key = `${fresh.text}:${fresh.number}`;
+    const known = this.#cards.get(key);
+    if (known) return Object.assign(known, fresh, { answer: known.isOurs ? known.answer : (fresh.answer ?? known.answer) });
+    this.#cards.set(key, fresh);
+    return fresh;
+  }
+
+  /** The annotator's own label for a near-identical sentence. */
+  offerFor(card) {
+    const twin = this.#families.get(card.family);
+    return twin && twin !== card && isLabelled(twin) ? { ...twin.answer, title: twin.title } : card.offer;
+  }
+
+  /** Each change is a card, its new fields and the other cards that its span covers. They are undone together. */
+  record(changes) {
+    const touched = changes.flatMap(({ card, covered = [] }) => [card, ...covered]);
+    const before = touched.map((card) => card.answer);
+    for (const change of changes) this.#send(change);
+    this.#undoable.push(touched.map((card, at) => ({ card, before: before[at], token: card.answer.token })));
+  }
+
+  /** Returns the card that the last step was made on. */
+  undo() {
+    const step = this.#undoable.pop() ?? [];
+    for (const { card, before, token } of step) {
+      if (card.answer?.token !== token) continue;
+      this.#send({ card, fields: fieldsOf(before), shown: before?.shown });
+      // What is restored has a new token, and the step that made it must still be undoable.
+      const earlier = this.#undoable.flat().findLast((one) => one.card === card);
+      if (earlier && earlier.token === before?.token) earlier.token = card.answer.token;
+    }
+    return step[0]?.card;
+  }
+
+  #send({ card, fields, covered = [], seconds = 0, shown = null }) {
+    const token = newToken();
+    const baseOf = (one) => one.answer?.token ?? "";
+    const place = { item: card.id, text: card.text, number: card.number, edition: settings.edition };
+    const also = covered.map((one) => [one.number, baseOf(one)]);
+    this.outbox.add({ ...fields, ...place, token, base: baseOf(card), also, seconds, shown, quote: card.quote });
+    for (const one of [card, ...covered]) {
+      const shift = card.start - one.start;
+      this.#set(one, { ...fields, token, shown, start: fields.start + shift, end: fields.end + shift });
+      one.isOurs = true;
+    }
+    if (card.family) this.#families.set(card.family, card);
+  }
+
+  #set(card, answer) {
+    this.labelled -= isLabelled(card);
+    card.answer = answer;
+    card.draft = null;
+    this.labelled += isLabelled(card);
+    this.onChange(card);
+  }
+
+  #settle(answer, result) {
+    const cardAt = (number) => this.#cards.get(`${answer.text}:${number}`);
+    for (const [number, kept] of Object.entries(result.kept ?? {})) cardAt(number) && this.#set(cardAt(number), kept);
+    if (result.status === "saved") return;
+    const name = `${answer.text}-${answer.number}`;
+    const quote = answer.quote ? `“${answer.quote}”` : `A ${settings.unit}`;
+    if (this.#refused.has(name)) this.outbox.forget(this.#refused.get(name));
+    this.#refused.set(name, answer);
+    const drop = () => this.outbox.forget(answer);
+    const card = cardAt(answer.number);
+    if (result.status === "refused") {
+      if (card?.answer?.token === answer.token) this.#set(card, { ...UNANSWERED, token: answer.base });
+      const again = () => this.outbox.add(answer);
+      return notify(name, "bad", [`${quote} was not saved. ${result.problem}`], { "Try again": again, Discard: drop });
+    }
+    if (card) this.#set(card, result.answer);
+    const insist = () => {
+      drop();
+      const own = cardAt(answer.number);
+      if (own) this.record([{ card: own, fields: fieldsOf(answer), shown: answer.shown }]);
+      else this.outbox.add({ ...answer, token: newToken(), base: result.answer.token });
+    };
+    const told = [`${quote} was changed in another tab or by a reviewer, to `, ...describeAnswer(result.answer)];
+    const content = [...told, ". This tab’s answer, ", ...describeAnswer(answer), ", was not saved."];
+    notify(name, "warn", content, { "Save this tab’s": insist, "Keep the other": drop });
+  }
+
+  #announce(edition) {
+    if (this.announced === edition) return;
+    this.announced = edition;
+    notify("edition", "", ["The guidelines have been revised."], { "Read them": () => location.reload() });
+  }
+}

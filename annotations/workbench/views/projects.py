@@ -1,0 +1,127 @@
+"""Listing, starting and running projects."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotations.accounts.access import admins_only, user_of
+from annotations.corpus.models import Collection
+from annotations.jobs.models import Status
+from annotations.workbench import progress
+from annotations.workbench.actions import projects as actions
+from annotations.workbench.actions.releasing import submit_release
+from annotations.workbench.forms.projects import PoliciesForm, ProjectForm, RevisionForm, SettingsForm, policies_of
+from annotations.workbench.forms.reviewing import SampleForm
+from annotations.workbench.models import Project
+from annotations.workbench.views.access import frame, own_project, reviewed_project
+from summarizers.errors import BadInput
+
+ADDED_BY_HAND = "-"
+
+
+def projects(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    work = {one.project.pk: one for one in progress.open_work(user)}
+    rows = [(project, work.get(project.pk)) for project in Project.objects.visible_to(user)]
+    return render(request, "workbench/projects.html", {"rows": rows})
+
+
+@admins_only
+def new(request: HttpRequest) -> HttpResponse:
+    sources = Collection.objects.filter(services__batch__published=True).distinct().order_by("name")
+    name = (request.POST or request.GET).get("source", "").replace("\0", "")
+    if name:
+        source = None if name == ADDED_BY_HAND else get_object_or_404(sources, name=name)
+    else:
+        source = None if policies_of(None).exists() else sources.first()
+    form = ProjectForm(request.POST or None, source=source)
+    if form.is_valid():
+        policies, draw = form.cleaned_data["policies"], form.cleaned_data["draw"] or 0
+        return redirect(actions.create_project(form.project(), form.draft, policies, draw=draw, user=user_of(request)))
+    return render(request, "workbench/new.html", {"form": form, "sources": sources})
+
+
+def project(request: HttpRequest, pk: int) -> HttpResponse:
+    project = own_project(request, pk)
+    member = project.members.filter(user=user_of(request)).first()
+    texts = project.texts.filter(successor=None).select_related("predecessor").order_by("title", "id")
+    page = Paginator(texts, 50).get_page(request.GET.get("page"))
+    context = frame(request, project) | {
+        "member": member,
+        "job": project.job if project.job and project.job.status != Status.SUCCEEDED else None,
+        "page": page,
+        "rows": progress.policy_rows(project, list(page), member),
+    }
+    if context["reviews"]:
+        context |= {"tallies": progress.tallies(project), "outlook": progress.outlook(project), "sample": SampleForm()}
+        context["snapshot"] = project.dataset and project.dataset.snapshots.filter(protocol="").first()
+    elif member:
+        context |= {"labelled": progress.labelled_by(member).count(), "work": progress.work_of(member)}
+    return render(request, "workbench/project.html", context)
+
+
+@admins_only
+def settings(request: HttpRequest, pk: int) -> HttpResponse:
+    project = own_project(request, pk)
+    form = SettingsForm(request.POST or None, project=project)
+    if form.is_valid():
+        actions.change_settings(project, form.cleaned_data, user=user_of(request))
+        messages.success(request, "The settings have been saved.")
+        return redirect(project)
+    return render(request, "workbench/settings.html", frame(request, project) | {"form": form})
+
+
+@admins_only
+def add_policies(request: HttpRequest, pk: int) -> HttpResponse:
+    project = own_project(request, pk)
+    if not project.is_assisted:
+        raise BadInput("A test set or a pool was drawn once, and adding to it would bias it. Start another project.")
+    among = policies_of(project.source).exclude(pk__in=project.texts.values("version__policy"))
+    form = PoliciesForm(request.POST or None, among=among)
+    if form.is_valid():
+        actions.add_policies(project, form.cleaned_data["policies"], user=user_of(request))
+        return redirect(project)
+    return render(request, "workbench/add_policies.html", frame(request, project) | {"form": form})
+
+
+@require_POST
+@admins_only
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    actions.delete_project(own_project(request, pk))
+    messages.success(request, "The project has been deleted.")
+    return redirect("workbench:projects")
+
+
+@require_POST
+@admins_only
+def release(request: HttpRequest, pk: int) -> HttpResponse:
+    job = submit_release(own_project(request, pk), request.POST.get("dataset", ""), user=user_of(request))
+    return redirect(f"{job.get_absolute_url()}?follow")
+
+
+def guidelines(request: HttpRequest, pk: int) -> HttpResponse:
+    project = own_project(request, pk)
+    editions = list(project.editions.order_by("-number"))
+    edition = next((one for one in editions if str(one.number) == request.GET.get("version")), editions[0])
+    return render(
+        request, "workbench/guidelines.html", frame(request, project) | {"edition": edition, "editions": editions}
+    )
+
+
+def revise(request: HttpRequest, pk: int) -> HttpResponse:
+    project = reviewed_project(request, pk)
+    form = RevisionForm(request.POST or None, edition=project.guide)
+    if form.is_valid():
+        try:
+            again = actions.revise(
+                project, form.draft, form.cleaned_data["change"], based_on=form.cleaned_data["based_on"]
+            )
+        except BadInput as problem:
+            form.add_error(None, str(problem))
+        else:
+            asked = f" Labels with a class that is gone, now asked for again: {again:,}." if again else ""
+            messages.success(request, f"Version {project.edition} is in force.{asked}")
+            return redirect("workbench:guidelines", pk)
+    return render(request, "workbench/revise.html", frame(request, project) | {"form": form})

@@ -1,0 +1,149 @@
+"""Disputes, rulings, quality and when to stop."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotations.accounts.access import user_of
+from annotations.workbench import cards, verdicts
+from annotations.workbench.actions import reviewing as actions
+from annotations.workbench.actions.projects import submit_retraining
+from annotations.workbench.forms.reviewing import RulingForm, SampleForm
+from annotations.workbench.models import Assignment, Gold, Item, Project, State
+from annotations.workbench.quality import Quality
+from annotations.workbench.views.access import frame, reviewed_project
+from annotations.workbench.views.labelling import keyed
+from summarizers.errors import BadInput
+
+LISTS = {"disputed": "Disputed", "flagged": "Flagged", "ruled": "Ruled on", "gold": "Gold", "all": "All labelled"}
+ANSWER_KEYS = "abcdefghi"
+ANSWERS = Assignment.objects.exclude(token="").select_related("member__user", "label").order_by("member")
+
+
+def review(request: HttpRequest, pk: int) -> HttpResponse:
+    project = reviewed_project(request, pk)
+    show, items = _listed(request, project)
+    items = items.select_related("ruling").defer("context").prefetch_related(Prefetch("assignments", ANSWERS))
+    page = Paginator(items, 40).get_page(request.GET.get("page"))
+    passages = {row["id"]: _cut(row) for row in cards.rows_of(Item.objects.filter(pk__in=[one.pk for one in page]), 40)}
+    context = {"lists": LISTS, "show": show, "page": page, "rows": [(item, passages[item.pk]) for item in page]}
+    return render(request, "workbench/review.html", frame(request, project) | context)
+
+
+def adjudicate(request: HttpRequest, pk: int, item: int) -> HttpResponse:
+    project = reviewed_project(request, pk)
+    found = get_object_or_404(project.items.current(), pk=item)
+    show, items = _listed(request, project)
+    following = items.filter(pk__gt=item).first() or items.exclude(pk=item).first()
+    onward = (
+        reverse("workbench:adjudicate", args=[pk, following.pk])
+        if following
+        else reverse("workbench:review", args=[pk])
+    )
+    form = RulingForm(request.POST or None, project=project, initial=_ruling_of(found))
+    if form.is_valid():
+        replaces = form.cleaned_data.pop("replaces")
+        try:
+            actions.rule(found, actions.Ruling(**form.cleaned_data), user_of(request), replaces=replaces)
+        except BadInput as problem:
+            found.refresh_from_db()
+            form = RulingForm(
+                {**request.POST.dict(), "classes": request.POST.getlist("classes"), "replaces": found.ruling_id},
+                project=project,
+            )
+            form.is_valid()
+            form.add_error(None, str(problem))
+        else:
+            return redirect(f"{onward}?show={show}")
+    titles = {case["key"]: case["title"] for case in project.guide.scheme.cases}
+    row = cards.rows_of(Item.objects.filter(pk=item), 1)[0]
+    answers = [
+        {"key": ANSWER_KEYS[at : at + 1], "answer": answer, **_said(answer, found, titles)}
+        for at, answer in enumerate(ANSWERS.filter(item=found))
+    ]
+    context = {
+        "item": found,
+        "passage": _cut(row),
+        "answers": answers,
+        "form": form,
+        "keys": keyed(project.guide.scheme.classes),
+        "onward": f"{onward}?show={show}",
+        "show": show,
+        "left": items.count(),
+        "list": LISTS[show],
+        "steps": found.steps.select_related("member__user", "label").order_by("id"),
+    }
+    return render(request, "workbench/adjudicate.html", frame(request, project) | context)
+
+
+@require_POST
+def settle(request: HttpRequest, pk: int) -> HttpResponse:
+    settled = actions.settle_by_majority(reviewed_project(request, pk), user_of(request))
+    messages.success(
+        request, f"Settled by majority: {settled:,}. Ties, flagged items and those that await a label are left."
+    )
+    return redirect("workbench:review", pk)
+
+
+@require_POST
+def sample(request: HttpRequest, pk: int) -> HttpResponse:
+    project, form = reviewed_project(request, pk), SampleForm(request.POST)
+    if not form.is_valid():
+        raise BadInput("A sample has from 10 to 10,000 sentences.")
+    actions.draw_sample(project, form.cleaned_data["size"])
+    messages.success(request, "The sample is at the front of the queue. The estimate appears as it is labelled.")
+    return redirect(project)
+
+
+@require_POST
+def retrain(request: HttpRequest, pk: int) -> HttpResponse:
+    project = reviewed_project(request, pk)
+    if not project.is_assisted:
+        raise BadInput("A test set or a pool has no model to retrain.")
+    submit_retraining(project, user_of(request))
+    messages.success(request, "Retraining has been queued. Labelling goes on meanwhile.")
+    return redirect(project)
+
+
+def quality(request: HttpRequest, pk: int) -> HttpResponse:
+    project = reviewed_project(request, pk)
+    return render(request, "workbench/quality.html", frame(request, project) | {"quality": Quality(project)})
+
+
+def _listed(request: HttpRequest, project: Project) -> tuple[str, QuerySet[Item]]:
+    show = request.GET["show"] if request.GET.get("show") in LISTS else "disputed"
+    items = {
+        "disputed": verdicts.disputed(project),
+        "flagged": verdicts.flagged(project),
+        "ruled": project.items.current().filter(ruling__isnull=False),
+        "gold": project.items.filter(gold__in=Gold.values),
+        "all": verdicts.read(project),
+    }
+    return show, items[show].order_by("pk")
+
+
+def _cut(row: dict[str, Any]) -> dict[str, Any]:
+    passage, start, end = row["passage"], row["start"] - row["opens"], row["end"] - row["opens"]
+    pieces = {"before": passage[:start], "own": passage[start:end], "after": passage[end:]}
+    return pieces | {"title": row["title"], "above": row["context"]["above"]}
+
+
+def _ruling_of(item: Item) -> dict[str, Any]:
+    label = item.ruling
+    said = {"classes": label.classes, "case": label.case, "note": label.note, "replaces": label.pk} if label else {}
+    return said | {"gold": item.gold}
+
+
+def _said(answer: Assignment, item: Item, titles: dict[str, str]) -> dict[str, Any]:
+    label = answer.label if answer.state == State.LABELLED else None
+    if label is None:
+        return {}
+    is_own_span = (label.start, label.end) != (item.start, item.end)
+    span = item.text.version.text[label.start : label.end] if is_own_span else ""
+    return {"label": label, "case": titles.get(label.case, label.case), "span": span}

@@ -1,0 +1,36 @@
+"""What changed in a policy."""
+
+from collections import Counter
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from annotations.accounts.access import user_of
+from annotations.corpus.models import PolicyVersion
+from annotations.inference.actions import reader_model, submit_scoring
+from annotations.inference.queries import reader_scores
+from annotations.workbench.comparing import differences
+
+
+def changes(request: HttpRequest, pk: int) -> HttpResponse:
+    """Against the version before it, or the one named by `since`."""
+    new = get_object_or_404(PolicyVersion.objects.published().select_related("policy__service"), pk=pk)
+    earlier = list(new.policy.versions.published().filter(pk__lt=pk).defer("text", "headings").order_by("-id"))
+    if not earlier:
+        raise Http404
+    old = next((version for version in earlier if str(version.pk) == request.GET.get("since")), earlier[0])
+    model, parts = reader_model(), [old.segmentation(), new.segmentation()]
+    scores = [reader_scores(model, [part]) for part in parts]
+    jobs = [submit_scoring(model, [part], user_of(request)) for part, own in zip(parts, scores, strict=True) if not own]
+    found = [] if jobs else list(differences(parts, scores))
+    context = {
+        "new": new,
+        "old": old,
+        "earlier": earlier,
+        "model": model,
+        "job": jobs[0] if jobs else None,
+        "risks": [one for one in found if one.effect],
+        "others": [one for one in found if not one.effect],
+        "counts": dict(Counter(one.effect for one in found)),
+    }
+    return render(request, "workbench/changes.html", context)

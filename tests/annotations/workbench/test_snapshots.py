@@ -1,0 +1,123 @@
+import pytest
+
+from annotations.datasets.actions import submit_import
+from annotations.datasets.bias import bias_warnings
+from annotations.datasets.models import Dataset
+from annotations.datasets.snapshots import categorised_contracts, example_of, frozen_contracts, take_snapshot
+from annotations.jobs.models import Job
+from summarizers.corpora.folds import LOCKED
+from summarizers.text.segments import text_of
+from summarizers.types import Judgement, silent
+from tests.annotations.workbench.campaign import ACME, DUCKS, GATE, SELLS, TEA, Person, start, store, truthful
+from tests.support import CLOSES, TRACKS, finished, work_off, write_corpus
+
+POINTS = [("acme", CLOSES, "bad", "They close accounts"), ("acme", TEA, "bad", "Tea is late")]
+
+
+def release(admin_client, project, name):
+    admin_client.post(f"/projects/{project.pk}/snapshot/", {"dataset": name})
+    return finished(Job.objects.filter(kind="project-release").first())
+
+
+def snapshot_of(admin_client, project, name):
+    assert release(admin_client, project, name).error == ""
+    return Dataset.objects.get(collection__name=name).snapshots.first()
+
+
+@pytest.fixture
+def import_acme(db, tmp_path):
+    def run(text=ACME, name="terms"):
+        write_corpus(tmp_path, {"acme/terms.txt": text}, POINTS)
+        return finished(submit_import({"name": "terms", "path": str(tmp_path)}, name))
+
+    return run
+
+
+def test_resolved_labels_and_notes_become_a_snapshot_that_says_what_was_read(admin_client, project, ann, bob):
+    assert "nothing to put in a snapshot" in release(admin_client, project, "ours").error
+    ann.label(CLOSES, "bad", note="They can throw you out")
+    ann.label(TRACKS, "bad", case="hidden-trackers")
+    ann.label(GATE, "good")
+    bob.label(GATE, "neutral")
+    snapshot = snapshot_of(admin_client, project, "ours")
+    (frozen,) = frozen_contracts(snapshot)
+    example = example_of(frozen)
+    assert example.judgements == {1: Judgement("bad"), 3: Judgement("bad", ("hidden-trackers",))}
+    assert example.plain == ("They can throw you out", example.cases["hidden-trackers"].title)
+    assert (frozen.read, frozen.chosen_by) == ([[2, 5]], ["the model default"])
+    assert "read only 40% of the sentences, and the model default chose which" in bias_warnings(snapshot)[0]
+    assert snapshot_of(admin_client, project, "ours") == snapshot
+    ann.label(TRACKS, "neutral")
+    assert example_of(*frozen_contracts(snapshot_of(admin_client, project, "ours"))).plain == example.plain[:1]
+    assert example_of(*frozen_contracts(snapshot)) == example
+
+
+def test_adjudicated_stands_over_human_over_imported_and_follows_a_new_version(admin_client, import_acme):
+    import_acme()
+    first, second = start(admin_client, source="terms"), start(admin_client, source="terms")
+    Person(first, "rae", "reviewer").rule(DUCKS, "good")
+    snapshot_of(admin_client, first, "terms")
+    ann = Person(second, "ann")
+    for words, name in {TEA: "neutral", DUCKS: "bad", TRACKS: "blocker"}.items():
+        ann.label(words, name)
+    snapshot = snapshot_of(admin_client, second, "terms")
+    example = example_of(*frozen_contracts(snapshot))
+    expected = {CLOSES: "bad", TEA: "neutral", TRACKS: "blocker", DUCKS: "good"}
+
+    def classes(example):
+        return {example.contract.sentences[at].text: one.classification for at, one in example.judgements.items()}
+
+    assert classes(example) == expected and example.plain == ("They close accounts",)
+    import_acme(f"{SELLS} {ACME}")
+    assert classes(example_of(*frozen_contracts(take_snapshot(snapshot.dataset, silent)))) == expected
+    assert second.items.current().count() == 6
+
+
+def test_a_multi_label_projects_labels_become_the_snapshots_segments(admin_client, project):
+    segments = start(admin_client, scheme="opp-115")
+    ann = Person(segments, "ann")
+    first, second = ann.next()
+    ann.label(first, "Policy Change", "Data Retention")
+    ann.label(second)
+    snapshot = snapshot_of(admin_client, segments, "practices")
+    example = example_of(*categorised_contracts(snapshot))
+    assert [(text_of(one, example.contract), one.categories) for one in example.segments] == [
+        (f"{GATE} {CLOSES} {TEA}", ("Data Retention", "Policy Change")),
+        (f"{TRACKS} {DUCKS}", ()),
+    ]
+    assert (snapshot.scheme.key, len(snapshot.scheme.categories), bias_warnings(snapshot)) == ("opp-115", 12, [])
+    own = start(admin_client, scheme="own", classes="Ducks\nGeese")
+    Person(own, "ann").label(GATE, "Geese")
+    assert "another scheme" in release(admin_client, own, "practices").error
+
+
+def test_two_services_of_one_name_never_share_a_dataset(admin_client, project, ann, import_acme):
+    import_acme()
+    ann.label(GATE, "good")
+    assert "another service called" in release(admin_client, project, "terms").error
+    snapshot_of(admin_client, project, "ours")
+    assert "another service called" in import_acme(name="ours").error
+    assert Dataset.objects.count() == 2
+
+
+def test_a_test_set_is_drawn_at_random_read_whole_unaided_and_trains_nothing(admin_client, import_acme):
+    for number in range(6):
+        store(f"{CLOSES} Shop {number} is shut on day {number}.", f"Shop {number}")
+    tests = [start(admin_client, is_test_set=True, draw=2, annotators=1, retrain_every=1) for _ in range(8)]
+    assert len({tuple(project.texts.values_list("title", flat=True)) for project in tests}) > 1
+    project, ann = tests[0], Person(tests[0], "ann")
+    cards = ann.next()
+    assert [card["number"] for card in cards] == [0, 1, 0, 1] and not any("risk" in card for card in cards)
+    ann.label(cards[0], "bad")
+    assert "read whole" in release(admin_client, project, "held out").error
+    ann.send(*(ann.answer(card, "neutral") for card in cards[1:3]))
+    snapshot = snapshot_of(admin_client, project, "held out")
+    assert [(one.fold, one.read) for one in snapshot.contracts.all()] == [(LOCKED, [[2, 2]])]
+    assert bias_warnings(snapshot) == [] and not Job.objects.filter(kind="project-rank").exists()
+    assert "takes nothing else" in import_acme(name="held out").error
+    other = start(admin_client, policies=[project.texts.first().version.policy_id], retrain_every=1)
+    Person(other, "bob").label_all(truthful)
+    work_off()
+    assert Job.objects.filter(kind="project-rank").first().result["notes"] == ["Learnt from 0 resolved labels."]
+    snapshot_of(admin_client, other, "training")
+    assert "a dataset of its own" in release(admin_client, project, "training").error

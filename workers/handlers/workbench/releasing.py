@@ -1,0 +1,16 @@
+"""Handing a project's resolved labels to a dataset, and taking its snapshot."""
+
+from annotations.datasets.snapshots import take_snapshot
+from annotations.jobs.leases import Lease
+from annotations.workbench.actions.releasing import readings_of, release
+from annotations.workbench.models import Project
+
+
+def handle(lease: Lease) -> None:
+    project = Project.objects.get(pk=lease.job.arguments["project"])
+    lease.progress(0, "Resolving labels")
+    readings = readings_of(project)
+    with lease.hold():
+        dataset = release(project, lease.job.arguments["dataset"], readings)
+    snapshot = take_snapshot(dataset, lease.progress)
+    lease.succeed(url=snapshot.get_absolute_url(), notes=[f"Snapshot: {snapshot.hash}"])
