@@ -8,6 +8,9 @@ from scipy import stats
 
 from summarizers.types import Scores
 
+# Up to here SciPy also tries every choice of signs, but one at a time, which takes a second.
+MOST_ENUMERATED = 13
+
 
 class SignedRank(NamedTuple):
     """`effect` is the matched-pairs rank-biserial correlation: 1 when the first system wins on every service."""
@@ -23,7 +26,13 @@ def signed_rank(differences: Scores) -> SignedRank:
     if not len(decided):
         return SignedRank(1.0, 0.0)
     ranks = stats.rankdata(np.abs(decided))
-    return SignedRank(float(stats.wilcoxon(decided).pvalue), float(ranks @ np.sign(decided) / ranks.sum()))
+    lead = ranks @ np.sign(decided)
+    if len(ranks) <= MOST_ENUMERATED:
+        signs = 1 - 2 * (np.arange(2 ** len(ranks))[:, None] >> np.arange(len(ranks)) & 1)
+        p = np.mean(np.abs(signs @ ranks) >= abs(lead))
+    else:
+        p = stats.wilcoxon(decided).pvalue
+    return SignedRank(float(p), float(lead / ranks.sum()))
 
 
 def corrected(p_values: Sequence[float], correction: str) -> list[float]:
