@@ -39,6 +39,7 @@ INSTALLED_APPS = [
     "annotations.experiments",
     "annotations.workbench",
     "annotations.inference",
+    "annotations.articles",
     "annotations.datasets",
     "annotations.labels",
     "annotations.corpus",

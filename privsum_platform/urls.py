@@ -5,6 +5,7 @@ urlpatterns = [
     path("", include("annotations.portal.urls")),
     path("", include("annotations.inference.urls")),
     path("accounts/", include("annotations.accounts.urls")),
+    path("articles/", include("annotations.articles.urls")),
     path("datasets/", include("annotations.datasets.urls")),
     path("experiments/", include("annotations.experiments.urls")),
     path("jobs/", include("annotations.jobs.urls")),

@@ -49,6 +49,15 @@ class Budget:
         return int(self.amount)
 
 
+def distinct_prose(contract: Contract) -> list[int]:
+    """The sentences that are worth choosing among: no signposts, and each wording once."""
+    firsts: dict[str, int] = {}
+    for number, sentence in enumerate(contract.sentences):
+        if not sentence.is_signpost:
+            firsts.setdefault(sentence.wording, number)
+    return list(firsts.values())
+
+
 class Draft:
     """A summary being filled. It never exceeds its budget and never says the same thing twice."""
 

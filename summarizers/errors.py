@@ -8,6 +8,12 @@ class BadInput(Exception):
     """Its message names the file, the place and the remedy, and is shown as it stands."""
 
 
+def listed(names: Iterable[str], most: int = 30) -> str:
+    """For a message that must name them and still be read."""
+    every = list(names)
+    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if len(every) > most else "")
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> BadInput:
     """The error for a name that is not among the known ones, with the likeliest one that was meant."""
     names = list(known)

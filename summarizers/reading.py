@@ -13,6 +13,7 @@ from summarizers.types import Case, Contract, Sentence
 NOTHING_STOOD_OUT = "Nothing stood out: no sentence reaches the model's threshold. That does not make the policy safe."
 NOT_ENGLISH = "does not look like English, and the model reads English only, so its scores mean little here."
 DISCLAIMER = "This is a model's reading, not legal advice. It makes mistakes."
+NEAREST = "A nearest passage shares the most words with its sentence. That is no claim that it supports it."
 MOST_MERITS = 8
 
 PACKED_VERDICT = np.dtype([("risk", "<f8"), ("case", "<i2"), ("weak", "?")])
@@ -50,6 +51,7 @@ class Shown:
     risk: float | None = None
     weak: bool = False
     case: Case | None = None
+    categories: Sequence[str] = ()
 
     @property
     def is_flagged(self) -> bool:
@@ -86,7 +88,7 @@ class Shown:
             "classification": case and case.classification,
             "topic": (case and case.topic) or None,
             "plain": case and case.title,
-            "categories": [],
+            "categories": list(self.categories),
         }
 
 

@@ -1,7 +1,7 @@
 """The values that go in and out of the library. Offsets count code points into `Document.text`."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -29,6 +29,11 @@ def silent(share: float, step: str) -> None:
 def stage(progress: Progress, start: float, end: float) -> Progress:
     """A callback for one stage of a task, which fills the part of the bar from `start` to `end`."""
     return lambda share, step: progress(start + share * (end - start), step)
+
+
+def wording_of(text: str) -> str:
+    """Equal for sentences that differ only in letter case, spacing or punctuation."""
+    return re.sub(r"\W+", "", text.casefold())
 
 
 class Heading(NamedTuple):
@@ -79,8 +84,7 @@ class Sentence:
 
     @property
     def wording(self) -> str:
-        """Equal for sentences that differ only in letter case, spacing or punctuation."""
-        return re.sub(r"\W+", "", self.text.casefold())
+        return wording_of(self.text)
 
 
 @dataclass(frozen=True)
@@ -99,6 +103,12 @@ class Contract:
                 introduction = None if lead_in == NO_LEAD_IN else texts[lead_in]
                 sentences.append(Sentence(text, number, start, end, end in heading_ends, introduction))
         return tuple(sentences)
+
+    def only(self, numbers: Iterable[int]) -> "Contract":
+        """The same documents with just these sentences, numbered anew."""
+        part = Contract(self.documents)
+        vars(part)["sentences"] = tuple(self.sentences[number] for number in numbers)
+        return part
 
     @cached_property
     def wordings(self) -> NDArray[np.intp]:

@@ -4,15 +4,25 @@ from functools import lru_cache
 
 from django.core.files.storage import default_storage
 
-from annotations.datasets.models import Snapshot
-from annotations.datasets.snapshots import example_of, frozen_contracts
-from annotations.inference.models import RiskModel
+from annotations.datasets.models import FrozenContract, Snapshot
+from annotations.datasets.snapshots import categorised_contracts, example_of, frozen_contracts
+from annotations.inference.models import PracticeModel, RiskModel, StoredModel
+from summarizers.categories.classifier import Classifier
 from summarizers.errors import BadInput
+from summarizers.matching.training import TrainedMatcher
 from summarizers.risk.trained import Trained
 from summarizers.types import Example
 
+# What a service must have to take part.
+RISKS, CATEGORIES, TEXT = "risks", "categories", "text"
+LACKS = {
+    RISKS: "no labelled sentences. Import a points.csv into it first, or score against the source",
+    CATEGORIES: "no segments with categories. Use one that has, such as OPP-115",
+    TEXT: "no policies. Import some first",
+}
 
-def file_of(model: RiskModel) -> bytes:
+
+def file_of(model: StoredModel) -> bytes:
     path = str(model.file.name)
     if not default_storage.exists(path):
         raise BadInput(
@@ -31,14 +41,38 @@ def _load(model: RiskModel, _hash: str) -> Trained:
     return Trained.from_bytes(file_of(model), model.name)
 
 
-def examples_of(snapshot: Snapshot) -> list[Example]:
-    """Its labelled services, in the order of their keys."""
-    return _examples(snapshot, snapshot.hash)
+def loaded_classifier(model: PracticeModel) -> Classifier:
+    return _load_classifier(model, model.sha256)
+
+
+@lru_cache(maxsize=1)
+def _load_classifier(model: PracticeModel, _hash: str) -> Classifier:
+    return Classifier.from_bytes(file_of(model), model.name)
+
+
+def loaded_matcher(model: PracticeModel) -> TrainedMatcher:
+    return _load_matcher(model, model.sha256)
+
+
+@lru_cache(maxsize=1)
+def _load_matcher(model: PracticeModel, _hash: str) -> TrainedMatcher:
+    return TrainedMatcher.from_bytes(file_of(model), model.name)
+
+
+def contracts_of(snapshot: Snapshot, having: str = RISKS) -> list[FrozenContract]:
+    """In the order of their keys."""
+    if having == TEXT:
+        return sorted(snapshot.contracts.select_related("service"), key=lambda one: one.service.key)
+    return categorised_contracts(snapshot) if having == CATEGORIES else frozen_contracts(snapshot)
+
+
+def examples_of(snapshot: Snapshot, having: str = RISKS) -> list[Example]:
+    return _examples(snapshot, snapshot.hash, having)
 
 
 @lru_cache(maxsize=2)
-def _examples(snapshot: Snapshot, _hash: str) -> list[Example]:
-    examples = list(map(example_of, frozen_contracts(snapshot)))
+def _examples(snapshot: Snapshot, _hash: str, having: str) -> list[Example]:
+    examples = list(map(example_of, contracts_of(snapshot, having)))
     if not examples:
-        raise BadInput(f"The dataset {snapshot.dataset} has no labelled sentences. Import a points.csv into it first.")
+        raise BadInput(f"The dataset {snapshot.dataset} has {LACKS[having]}.")
     return examples

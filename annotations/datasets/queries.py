@@ -4,7 +4,7 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet, Sum
 
 from annotations.datasets.models import Dataset, Snapshot, fold_name
-from annotations.labels.models import Finding
+from annotations.labels.models import Finding, Label
 from annotations.labels.queries import placements_in
 from summarizers.errors import unknown
 from summarizers.types import RISKY
@@ -15,6 +15,26 @@ class Tally:
     finding: Finding
     points: int
     risky: int
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """The kinds of label that a dataset has."""
+
+    risks: bool
+    categories: bool
+    published_split: bool
+
+
+def holdings(dataset: Dataset) -> Holdings:
+    labels = Label.objects.filter(version__policy__service__collection=dataset.collection).exclude(
+        batch__published=False
+    )
+    return Holdings(
+        labels.exclude(classification="").exists(),
+        labels.filter(scheme__multi_label=True).exists(),
+        labels.exclude(part="").exists(),
+    )
 
 
 def all_datasets() -> QuerySet[Dataset]:

@@ -1,15 +1,21 @@
 from collections.abc import Mapping
+from dataclasses import replace
 
 from django.db import transaction
 
 from annotations.accounts.models import User
 from annotations.datasets.models import Dataset
-from annotations.datasets.queries import dataset_named
+from annotations.datasets.queries import dataset_named, holdings
 from annotations.experiments.models import Experiment, ReportFile
 from annotations.inference.actions import model_named
+from annotations.inference.outside_actions import mark_used
+from annotations.inference.queries import in_the_reader, stored_systems
 from annotations.jobs.actions import enqueue
+from annotations.jobs.models import Job
+from annotations.jobs.uploads import Source
+from summarizers.catalog import CLASSIFIER, CLASSIFIERS, parse_system
 from summarizers.errors import BadInput
-from summarizers.evaluation.plan import Plan
+from summarizers.evaluation.plan import AUTO, OWN_LABELS, Plan
 
 
 @transaction.atomic
@@ -18,20 +24,61 @@ def launch(
 ) -> Experiment:
     if plan.train_on and dataset_named(plan.train_on) == dataset:
         raise BadInput(f"{dataset} is the dataset being tested. Train on another, or leave that out to cross-validate.")
-    others = len(plan.systems) - 1
+    plan, others = _settled(plan, dataset), len(plan.systems) - 1
     name = name or f"{plan.systems[0].name}{f' and {others} more' if others else ''} on {dataset}"
+    used = {plan.categories, *(one for system in plan.systems for one in (system.stored, system.matcher))}
+    mark_used(plan.systems)
     return Experiment.objects.create(
         name=name[:200],
         dataset=dataset,
         job=enqueue("experiment", f"Evaluate {name}", {}, user=user, inline=inline),
         plan_json=plan.to_json(),
         trained={system.trained: model_named(system.trained).pk for system in plan.systems if system.trained},
+        stored={name: kind for name, kind in stored_systems().items() if name in used},
     )
+
+
+def _settled(plan: Plan, dataset: Dataset) -> Plan:
+    """With what it leaves open decided from the labels that the dataset has."""
+    holds = holdings(dataset)
+    published = plan.classifies and holds.published_split and plan.cross_validates
+    against = "source" if holds.categories and not holds.risks else "labels"
+    return replace(
+        plan,
+        budgets=() if plan.classifies else plan.budgets,
+        split=plan.split if plan.split != AUTO else "published" if published else "folds",
+        against=plan.against if plan.against != AUTO else against,
+        categories=_sorter(plan, has_labels=holds.categories) if plan.by_category else "",
+    )
+
+
+def _sorter(plan: Plan, *, has_labels: bool) -> str:
+    name = plan.categories or (OWN_LABELS if has_labels else str(in_the_reader(CLASSIFIER) or ""))
+    if not name or (name == OWN_LABELS and not has_labels):
+        raise BadInput(
+            "Summarising by category needs a category classifier, since this dataset has no categories of its own. "
+            "Train one on OPP-115 and name it, or give the systems by_category=false."
+        )
+    if name == OWN_LABELS:
+        return name
+    if not (system := parse_system(name, stored_systems())).classifier:
+        raise BadInput(
+            f"{name} gives no categories. Use {OWN_LABELS}, a trained classifier or {', '.join(CLASSIFIERS)}."
+        )
+    return system.name
+
+
+def submit_scores(experiment: Experiment, source: Source, *, user: User | None = None, inline: bool = False) -> Job:
+    if not (experiment.results and experiment.results.budgets):
+        raise BadInput(f"Scores are added to a finished experiment on summaries, and {experiment} is not one.")
+    arguments = {"experiment": experiment.pk, "source": source}
+    return enqueue("scores", f"Add scores to {experiment}", arguments, user=user, inline=inline)
 
 
 @transaction.atomic
 def store_report(experiment: Experiment, files: Mapping[str, bytes]) -> None:
-    experiment.save(update_fields=["results_json"])
+    experiment.save(update_fields=["results_json", "uploaded"])
+    experiment.files.all().delete()
     ReportFile.objects.bulk_create(
         ReportFile(experiment=experiment, name=name, content=data) for name, data in files.items()
     )

@@ -3,46 +3,62 @@ from typing import Any
 
 from django import forms
 
-from annotations.datasets.queries import all_datasets
-from annotations.inference.queries import trained_names
+from annotations.datasets.queries import all_datasets, holdings
+from annotations.inference.forms import ENCODER_HELP
+from annotations.inference.queries import stored_systems
 from summarizers import catalog
 from summarizers.budget import Budget
 from summarizers.errors import BadInput
-from summarizers.evaluation.plan import CORRECTIONS, MOST_FOLDS, MOST_SEEDS, Plan
+from summarizers.evaluation.plan import AUTO, CORRECTIONS, MOST_FOLDS, MOST_SEEDS, OWN_LABELS, Plan, registered_metrics
+
+# A field that is left empty keeps the preset's value.
+KEPT_IF_EMPTY = ("split", "against", "folds", "seeds", "correction")
+FOR_SUMMARIES = ("amount", "unit", "against", "sample", "categories", "matcher", "metrics")
 
 
 class ExperimentForm(forms.Form):
     """It starts from a preset's plan, and keeps the parts of that plan for which it has no field."""
 
     dataset = forms.ModelChoiceField(all_datasets(), empty_label=None)
-    split = forms.ChoiceField(
-        label="Test on", choices=[("folds", "Its folds"), ("test", "Its locked test split")], required=False
-    )
+    split = forms.ChoiceField(label="Test on", required=False)
     train_on = forms.ModelChoiceField(all_datasets(), required=False, empty_label="Itself")
     more_systems = forms.CharField(
         label="Systems with options",
         required=False,
-        help_text="Separated by commas, such as tfidf-rf:c=4, contextual-diverse:text=plain",
+        help_text="Separated by commas, such as tfidf-rf:c=4, contextual-diverse:by_category=true",
     )
     amount = forms.CharField(label="Length", max_length=20, widget=forms.TextInput({"inputmode": "decimal"}))
     unit = forms.ChoiceField(
         label="Counted in",
         choices=[("words", "Words"), ("sentences", "Sentences"), ("ratio", "A share of the sentences")],
     )
+    against = forms.ChoiceField(
+        label="Score against",
+        choices=[(AUTO, "Its labels, if any"), ("labels", "Its risk labels"), ("source", "The source")],
+        required=False,
+    )
+    sample = forms.IntegerField(label="Sample of services", min_value=1, required=False, help_text="In place of folds.")
+    categories = forms.ChoiceField(label="Categories by", required=False)
+    matcher = forms.ChoiceField(required=False, help_text="For privbert-summ.")
+    encoder = forms.CharField(label="In PrivBERT’s place", required=False, max_length=200, help_text=ENCODER_HELP)
+    metrics = forms.MultipleChoiceField(label="Further metrics", required=False)
     folds = forms.IntegerField(min_value=2, max_value=MOST_FOLDS)
     seeds = forms.IntegerField(min_value=1, max_value=MOST_SEEDS)
     correction = forms.ChoiceField(choices=[(name, name.title()) for name in CORRECTIONS])
     name = forms.CharField(required=False, max_length=200, help_text="Optional.")
 
     def __init__(self, data: Any, plan: Plan, initial: dict[str, Any]) -> None:
-        self.plan, self._trained = plan, trained_names()
-        every = [catalog.parse_system(name, self._trained) for name in catalog.system_names(self._trained)]
-        self.baselines = [system for system in every if system.baseline]
+        self.plan, self._stored = plan, stored_systems()
+        every = [catalog.parse_system(name, self._stored) for name in catalog.system_names(self._stored)]
+        fitting = [
+            system for system in every if bool(system.classifier) == plan.classifies and system.name != catalog.CHAT
+        ]
+        self.standalone = [system for system in fitting if not system.has_risk_model]
         self.models = {
-            source: [one for one in every if one.source == source and one.selection and one.name != source]
-            for source in dict.fromkeys(one.source for one in every if not one.baseline)
+            source: [one for one in fitting if one.source == source and one.selection and one.name != source]
+            for source in dict.fromkeys(one.source for one in fitting if one.has_risk_model)
         }
-        offered = [system.name for systems in (self.baselines, *self.models.values()) for system in systems]
+        offered = [system.name for systems in (self.standalone, *self.models.values()) for system in systems]
         names = [
             f"{one.name}-{catalog.DEFAULT_SELECTION}" if one.name == one.trained else one.name for one in plan.systems
         ]
@@ -51,13 +67,35 @@ class ExperimentForm(forms.Form):
             "more_systems": ", ".join(name for name in names if name not in offered),
             "amount": f"{plan.budgets[0].amount:g}",
             "unit": plan.budgets[0].unit,
+            "sample": plan.sample or None,
+            "categories": plan.categories,
+            **{name: getattr(plan, name) for name in KEPT_IF_EMPTY},
         }
-        super().__init__(
-            data, initial={"folds": plan.folds, "seeds": plan.seeds, "correction": plan.correction, **own, **initial}
-        )
+        if plan.classifies or plan.by_category:
+            own["dataset"] = next((dataset.pk for dataset in all_datasets() if holdings(dataset).categories), None)
+        super().__init__(data, initial=own | {name: value for name, value in initial.items() if value})
         self.fields["systems"] = forms.MultipleChoiceField(choices=[(name, name) for name in offered], required=False)
-        if len(plan.budgets) > 1:
-            del self.fields["amount"], self.fields["unit"]
+        self._offer_choices([system.name for system in every if system.classifier])
+
+    def _offer_choices(self, classifiers: list[str]) -> None:
+        splits = [(AUTO, "Its published split, if any")] if self.plan.classifies else []
+        matchers = [name for name, kind in self._stored.items() if kind == catalog.MATCHER]
+        choices = {
+            "split": [*splits, ("folds", "Its folds"), ("test", "Its locked test split")],
+            "categories": [("", "Its labels, if any"), *((name, name) for name in (OWN_LABELS, *classifiers))],
+            "matcher": [("", "None"), *((name, name) for name in matchers)],
+            "metrics": [(name, name) for name in registered_metrics()],
+        }
+        for name, own in choices.items():
+            field: Any = self.fields[name]
+            field.choices = own
+        unused = {
+            *(FOR_SUMMARIES if self.plan.classifies else ()),
+            *(("amount", "unit") if len(self.plan.budgets) > 1 else ()),
+            *(() if choices["metrics"] else ("metrics",)),
+        }
+        for name in unused:
+            del self.fields[name]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -66,13 +104,15 @@ class ExperimentForm(forms.Form):
                 data["plan"] = replace(
                     self.plan,
                     systems=tuple(
-                        catalog.parse_systems(",".join([*data["systems"], data["more_systems"]]), self._trained)
+                        catalog.parse_systems(",".join([*data["systems"], data["more_systems"]]), self._stored)
                     ),
                     budgets=(Budget.parse(data["amount"], data["unit"]),) if "amount" in data else self.plan.budgets,
-                    split=data["split"] or self.plan.split,
                     train_on=str(data["train_on"] or ""),
-                    **{name: data[name] for name in ("folds", "seeds", "correction")},
-                )
+                    sample=data.get("sample") or 0,
+                    categories=data.get("categories", ""),
+                    metrics=tuple(data.get("metrics", ())),
+                    **{name: data[name] for name in KEPT_IF_EMPTY if data.get(name)},
+                ).with_models(data["encoder"], data.get("matcher", ""), self._stored)
             except BadInput as error:
                 raise forms.ValidationError(str(error)) from None
         return data

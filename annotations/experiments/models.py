@@ -4,9 +4,10 @@ from django.db import models
 from django.urls import reverse
 
 from annotations.datasets.models import Dataset, FrozenContract, Snapshot
-from annotations.inference.models import ScoreSet, Summary
+from annotations.inference.models import PracticeModel, ScoreSet, Summary
 from annotations.jobs.models import Job
-from summarizers.evaluation.plan import Plan
+from summarizers.catalog import RISK, System, parse_system
+from summarizers.evaluation.plan import OWN_LABELS, Plan
 from summarizers.evaluation.results import Results
 from summarizers.evaluation.tables import finding
 
@@ -20,12 +21,17 @@ class Experiment(models.Model):
     plan_json = models.JSONField()
     # The id of each stored model that the plan names, fixed at launch.
     trained = models.JSONField(default=dict)
+    # The kind of every other stored name that it uses.
+    stored = models.JSONField(default=dict)
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True)
     training_snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="+")
     # For each round, the keys of its `training` and `test` services.
     rounds = models.JSONField(default=list)
     left_out = models.JSONField(default=list)
     warnings = models.JSONField(default=list)
+    unchecked = models.JSONField(default=list)
+    # For each metric that was uploaded afterwards: its `source` file, and its `scores` by the id of the outcome.
+    uploaded = models.JSONField(default=dict)
     results_json = models.JSONField(null=True)
 
     class Meta:
@@ -37,9 +43,18 @@ class Experiment(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("experiments:experiment", args=[self.pk])
 
+    @property
+    def names(self) -> dict[str, str]:
+        return dict.fromkeys(self.trained, RISK) | self.stored
+
+    @cached_property
+    def sorter(self) -> System | None:
+        """The classifier that gives the category-wise systems their categories, unless the labels do."""
+        return None if self.plan.categories in ("", OWN_LABELS) else parse_system(self.plan.categories, self.names)
+
     @cached_property
     def plan(self) -> Plan:
-        return Plan.from_json(self.plan_json, self.trained)
+        return Plan.from_json(self.plan_json, self.names)
 
     @cached_property
     def folds(self) -> dict[str, int]:
@@ -51,9 +66,9 @@ class Experiment(models.Model):
         plan = self.plan
         if plan.cross_validates:
             return f"{len(self.rounds) or plan.folds} folds"
-        return ", ".join(
-            [f"trained on {plan.train_on}"] * bool(plan.train_on) + ["locked test split"] * (plan.split == "test")
-        )
+        tested = {"test": "locked test split", "published": "published split"}.get(plan.split, "")
+        sample = f"a sample of {len(self.folds) or plan.sample} services" if plan.sample else ""
+        return ", ".join(filter(None, [plan.train_on and f"trained on {plan.train_on}", tested, sample]))
 
     @cached_property
     def results(self) -> Results | None:
@@ -91,6 +106,23 @@ class Ranking(models.Model):
 
     def __str__(self) -> str:
         return self.source
+
+
+class Sorting(models.Model):
+    """The categories that a classifier gave one test service: each segment's document, start, end and categories."""
+
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="sortings")
+    contract = models.ForeignKey(FrozenContract, models.PROTECT)
+    system = models.CharField(max_length=300)
+    seed = models.PositiveIntegerField()
+    model = models.ForeignKey(PracticeModel, models.PROTECT)
+    segments = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["experiment", "contract", "system", "seed"], name="sorted_once")]
+
+    def __str__(self) -> str:
+        return self.system
 
 
 class ReportFile(models.Model):

@@ -1,13 +1,16 @@
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from statistics import fmean
 
 from annotations.corpus.queries import segmentations_by_id
 from annotations.datasets.models import FrozenContract
 from annotations.datasets.snapshots import example_of
 from annotations.experiments.models import Experiment, Outcome
+from summarizers.catalog import System
+from summarizers.evaluation import outcomes
 from summarizers.evaluation.references import quoted
-from summarizers.evaluation.results import MEASURES
 from summarizers.evaluation.tables import spell
 from summarizers.metrics.classification import Confusion
 from summarizers.types import Sentence
@@ -22,36 +25,70 @@ class Quote:
 
 @dataclass(frozen=True)
 class Column:
-    """One system's summary of one service, from its first seed."""
+    """One system's summary of one service, from its first seed.
+
+    `sections` are its sentences under each category's name, or under none. `written` are its lines, if they are not
+    just those sentences, each with the nearest passage of the source if it has one.
+    """
 
     outcome: Outcome
-    quotes: list[Quote]
+    sections: list[tuple[str, list[Quote]]]
+    written: list[tuple[str, Quote | None]]
     scores: list[tuple[str, str]]
     runs: int
 
-    @property
-    def written(self) -> list[str]:
-        """Its lines, if they are not just its sentences."""
-        lines = self.outcome.summary.text.splitlines()
-        return [] if lines == [quote.sentence.text for quote in self.quotes] else lines
 
-
-def service_values(confusion: list[int], values: dict[str, float]) -> dict[str, float]:
+def service_values(confusion: Sequence[int] | None, values: dict[str, float]) -> dict[str, float]:
     """A summary's stored scores, with its own precision and recall where those are defined."""
     hits, false_alarms, misses, _ = Confusion(*confusion or (0, 0, 0, 0))
     shares = {"precision": hits + false_alarms, "recall": hits + misses}
     return values | {name: hits / whole for name, whole in shares.items() if whole}
 
 
+def scored_summaries(experiment: Experiment) -> dict[int, outcomes.Outcome]:
+    """By the id of the outcome, with any scores that were uploaded afterwards."""
+    columns = (
+        "pk",
+        "summary__system",
+        "summary__budget",
+        "summary__seed",
+        "contract__service__key",
+        "confusion",
+        "values",
+    )
+    return {
+        pk: outcomes.Outcome(
+            system,
+            budget,
+            seed,
+            service,
+            Confusion(*confusion) if confusion else None,
+            values | _uploaded(experiment, pk),
+        )
+        for pk, system, budget, seed, service, confusion, values in experiment.outcomes.order_by("id").values_list(
+            *columns
+        )
+    }
+
+
+def _uploaded(experiment: Experiment, outcome: int) -> dict[str, float]:
+    return {
+        name: one["scores"][str(outcome)] for name, one in experiment.uploaded.items() if str(outcome) in one["scores"]
+    }
+
+
 def by_service(experiment: Experiment, budget: str, measure: str) -> dict[tuple[int, str], dict[str, float]]:
     """One measure for each contract (its id and name) and system, averaged over seeds."""
     runs: dict[tuple[int, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    columns = ("contract", "contract__service__name", "summary__system", "confusion", "values")
-    for contract, name, system, confusion, values in experiment.outcomes.filter(summary__budget=budget).values_list(
-        *columns
-    ):
-        if (value := service_values(confusion, values).get(measure)) is not None:
-            runs[contract, name][system].append(value)
+    contracts = {
+        key: (pk, name)
+        for key, pk, name in experiment.outcomes.values_list(
+            "contract__service__key", "contract", "contract__service__name"
+        ).distinct()
+    }
+    for one in scored_summaries(experiment).values():
+        if one.budget == budget and (value := service_values(one.confusion, one.values).get(measure)) is not None:
+            runs[contracts[one.service]][one.system].append(value)
     return {key: {system: fmean(values) for system, values in systems.items()} for key, systems in runs.items()}
 
 
@@ -64,14 +101,23 @@ def side_by_side(experiment: Experiment, contract: FrozenContract, budget: str) 
         sentence, judged = example.contract.sentences[number], example.judgements.get(number)
         return Quote(sentence, versions[sentence.document], judged.classification if judged else "")
 
-    outcomes = experiment.outcomes.filter(contract=contract, summary__budget=budget, summary__seed=0)
-    by_system = {outcome.summary.system: outcome for outcome in outcomes.select_related("summary__model")}
-    columns = []
-    for system in experiment.plan.systems:
-        if outcome := by_system.get(system.name):
-            values = service_values(outcome.confusion, outcome.values)
-            scores = [(title, spell(name, values[name])) for name, title in MEASURES.items() if name in values]
-            columns.append(
-                Column(outcome, list(map(quote, outcome.summary.sentences)), scores, experiment.plan.runs(system))
-            )
+    by_span = {(versions[one.document], one.start): number for number, one in enumerate(example.contract.sentences)}
+
+    def column(system: System, outcome: Outcome) -> Column:
+        summary = outcome.summary
+        sections = [(name, list(map(quote, own))) for name, own in summary.groups or [("", summary.sentences)]]
+        lines = (
+            summary.text.split("\n") if summary.text and (system.writes_plain_lines or not summary.sentences) else []
+        )
+        nearest = [
+            quote(by_span[span[0], span[1]]) if span else None for span in ([] if summary.sentences else summary.spans)
+        ]
+        values = service_values(outcome.confusion, outcome.values | _uploaded(experiment, outcome.pk))
+        measures = experiment.results.measures if experiment.results else {}
+        scores = [(title, spell(name, values[name])) for name, title in measures.items() if name in values]
+        return Column(outcome, sections, list(zip_longest(lines, nearest)), scores, experiment.plan.runs(system))
+
+    found = experiment.outcomes.filter(contract=contract, summary__budget=budget, summary__seed=0)
+    by_system = {outcome.summary.system: outcome for outcome in found.select_related("summary__model")}
+    columns = [column(one, by_system[one.name]) for one in experiment.plan.systems if one.name in by_system]
     return list(map(quote, quoted(example))), columns

@@ -10,15 +10,25 @@ from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
 
 from annotations.datasets.models import FrozenContract
+from annotations.datasets.snapshots import example_of
 from annotations.experiments.models import Experiment
-from annotations.experiments.queries import service_values
+from annotations.experiments.queries import scored_summaries, service_values
+from annotations.experiments.segments import classified
+from annotations.inference.models import Summary
 from summarizers.evaluation import tables
 from summarizers.evaluation.latex import to_latex
-from summarizers.evaluation.results import CURVES, MEASURES, Results
+from summarizers.evaluation.references import references
+from summarizers.evaluation.results import CURVES, Results
 from summarizers.metrics.classification import Confusion
 from summarizers.text.tables import write_csv
 
-DOWNLOADS = {"report.html": "HTML", "results.json": "JSON", "scores.csv": "CSV", "tables.tex": "LaTeX"}
+DOWNLOADS = {
+    "report.html": "HTML",
+    "results.json": "JSON",
+    "scores.csv": "CSV",
+    "tables.tex": "LaTeX",
+    "summaries.jsonl": "Summaries",
+}
 
 
 def report_context(experiment: Experiment, results: Results, figures: Mapping[str, str]) -> dict[str, Any]:
@@ -45,32 +55,50 @@ def report_files(experiment: Experiment, results: Results, figures: Mapping[str,
     return {
         "report.html": render_to_string("experiments/standalone.html", context).encode(),
         "results.json": json.dumps(described, indent=1, ensure_ascii=False, allow_nan=False).encode(),
-        "scores.csv": write_csv(_score_rows(experiment)),
+        "scores.csv": write_csv(
+            _segment_rows(experiment) if experiment.plan.classifies else _score_rows(experiment, results)
+        ),
+        **({"summaries.jsonl": _summary_lines(experiment)} if results.budgets else {}),
         "tables.tex": to_latex(results, str(experiment.dataset)).encode(),
         **figures,
     }
 
 
-def _score_rows(experiment: Experiment) -> Iterator[Sequence[object]]:
-    yield ["service", "name", "fold", "system", "budget", "seed", *MEASURES, *Confusion._fields]
-    contracts = {
-        contract.pk: contract
-        for contract in FrozenContract.objects.filter(snapshot=experiment.snapshot).select_related("service")
-    }
-    found = experiment.outcomes.values_list(
-        "contract", "summary__system", "summary__budget", "summary__seed", "confusion", "values"
+def _score_rows(experiment: Experiment, results: Results) -> Iterator[Sequence[object]]:
+    measures = list(results.measures)
+    yield ["service", "name", "fold", "system", "budget", "seed", *measures, *Confusion._fields]
+    names = dict(
+        FrozenContract.objects.filter(snapshot=experiment.snapshot).values_list("service__key", "service__name")
     )
-    for pk, system, budget, seed, confusion, values in sorted(
-        found, key=lambda row: (contracts[row[0]].service.key, *row[1:4])
+    for one in sorted(
+        scored_summaries(experiment).values(), key=lambda one: (one.service, one.system, one.budget, one.seed)
     ):
-        contract, scores = contracts[pk], service_values(confusion, values)
-        yield [
-            contract.service.key,
-            contract.service.name,
-            experiment.folds[contract.service.key],
-            system,
-            budget,
-            seed,
-            *map(scores.get, MEASURES),
-            *(confusion or [None] * len(Confusion._fields)),
-        ]
+        place = [one.service, names[one.service], experiment.folds[one.service], one.system, one.budget, one.seed]
+        scores = service_values(one.confusion, one.values)
+        yield [*place, *map(scores.get, measures), *(one.confusion or [None] * len(Confusion._fields))]
+
+
+def _segment_rows(experiment: Experiment) -> Iterator[Sequence[object]]:
+    yield ["service", "name", "fold", "system", "seed", "start", "end", "labelled", "predicted"]
+    for one in classified(experiment):
+        service = one.contract.service
+        place = [service.key, service.name, experiment.folds[service.key], one.system, one.seed, one.start, one.end]
+        yield [*place, "; ".join(one.labelled), "; ".join(one.predicted)]
+
+
+def _summary_lines(experiment: Experiment) -> bytes:
+    """A line for each service, with its references and every summary of it, for scoring elsewhere."""
+    lines = []
+    tested = FrozenContract.objects.filter(pk__in=experiment.outcomes.values("contract")).select_related(
+        "service", "snapshot"
+    )
+    for contract in sorted(tested, key=lambda one: one.service.key):
+        summaries = Summary.objects.filter(outcome__experiment=experiment, outcome__contract=contract)
+        found = summaries.values("system", "budget", "seed", "text", "details")
+        record = {
+            "service": contract.service.key,
+            "references": references(example_of(contract), source=experiment.plan.against_source),
+            "summaries": sorted(found, key=lambda one: (one["system"], one["budget"], one["seed"])),
+        }
+        lines.append(json.dumps(record, ensure_ascii=False) + "\n")
+    return "".join(lines).encode()

@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import admins_only, user_of
 from annotations.datasets.models import FrozenContract
@@ -13,11 +14,14 @@ from annotations.experiments import actions, queries
 from annotations.experiments.forms import ExperimentForm
 from annotations.experiments.models import Experiment, ReportFile
 from annotations.experiments.report import DOWNLOADS, report_context
-from annotations.inference.queries import trained_names
+from annotations.experiments.segments import VERDICTS, classified
+from annotations.inference.queries import stored_systems
+from annotations.jobs import uploads
 from summarizers.catalog import parse_systems
+from summarizers.errors import BadInput
 from summarizers.evaluation.presets import DEFAULT_PRESET, PRESETS
-from summarizers.evaluation.results import MEASURES
 from summarizers.evaluation.tables import spell
+from summarizers.reading import NEAREST
 
 
 @admins_only
@@ -31,11 +35,16 @@ def launch(request: HttpRequest) -> HttpResponse:
     preset = PRESETS.get(request.GET.get("preset", ""), PRESETS[DEFAULT_PRESET])
     plan = preset.plan
     if systems := request.GET.get("systems"):
-        plan = replace(plan, systems=tuple(parse_systems(systems, trained_names())))
-    form = ExperimentForm(request.POST or None, plan, {name: request.GET.get(name) for name in ("dataset", "split")})
+        plan = replace(plan, systems=tuple(parse_systems(systems, stored_systems())))
+    form = ExperimentForm(
+        request.POST or None, plan, {name: request.GET.get(name) for name in ("dataset", "split", "matcher")}
+    )
     if form.is_valid():
         data = form.cleaned_data
-        return redirect(actions.launch(data["dataset"], data["plan"], data["name"], user=user_of(request)))
+        try:
+            return redirect(actions.launch(data["dataset"], data["plan"], data["name"], user=user_of(request)))
+        except BadInput as error:
+            form.add_error(None, str(error))
     return render(request, "experiments/launch.html", {"form": form, "presets": PRESETS.values(), "preset": preset})
 
 
@@ -47,7 +56,8 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
     addresses = {
         name: reverse("experiments:file", args=[pk, name]) for name in experiment.files.values_list("name", flat=True)
     }
-    context = report_context(experiment, experiment.results, addresses) | {"downloads": DOWNLOADS}
+    downloads = {name: label for name, label in DOWNLOADS.items() if name in addresses}
+    context = report_context(experiment, experiment.results, addresses) | {"downloads": downloads}
     return render(request, "experiments/report.html", context)
 
 
@@ -62,8 +72,8 @@ def file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
 @admins_only
 def policies(request: HttpRequest, pk: int) -> HttpResponse:
     experiment, budget = _finished(request, pk)
-    measure = request.GET.get("measure", "")
-    measure = measure if measure in MEASURES else "rouge2_quotes"
+    measure, measures = request.GET.get("measure", ""), experiment.results.measures if experiment.results else {}
+    measure = measure if measure in measures else next(iter(measures))
     systems = [system.name for system in experiment.plan.systems if system.summarises]
     system = request.GET.get("system", "")
     system = system if system in systems else systems[0]
@@ -73,10 +83,10 @@ def policies(request: HttpRequest, pk: int) -> HttpResponse:
     rows = [
         (key, [spell(measure, values[name]) if name in values else "–" for name in systems]) for key, values in scores
     ]
-    context = {"experiment": experiment, "budget": budget, "measure": measure, "measures": MEASURES, "system": system}
+    context = {"experiment": experiment, "budget": budget, "measure": measure, "measures": measures, "system": system}
     page = Paginator(rows, 100).get_page(request.GET.get("page"))
     return render(
-        request, "experiments/policies.html", context | {"systems": systems, "page": page, "title": MEASURES[measure]}
+        request, "experiments/policies.html", context | {"systems": systems, "page": page, "title": measures[measure]}
     )
 
 
@@ -93,8 +103,42 @@ def policy(request: HttpRequest, pk: int, contract: int) -> HttpResponse:
         "contract": frozen,
         "reference": reference,
         "columns": columns,
+        "about_nearest": NEAREST,
     }
     return render(request, "experiments/policy.html", context)
+
+
+@admins_only
+def segments(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = get_object_or_404(Experiment, pk=pk)
+    if not (experiment.results and experiment.plan.classifies and experiment.snapshot and experiment.snapshot.scheme):
+        raise Http404
+    systems, categories = [system.name for system in experiment.plan.systems], experiment.snapshot.scheme.categories
+    system, category, verdict = (
+        asked if (asked := request.GET.get(name, "")) in known else known[0]
+        for name, known in (("system", systems), ("category", categories), ("verdict", list(VERDICTS)))
+    )
+    found = list(classified(experiment, system=system, seed=0))
+    by_verdict = {name: [one for one in found if one.verdict(category) == name] for name in VERDICTS}
+    context = {"experiment": experiment, "systems": systems, "categories": categories, "system": system}
+    context |= {
+        "category": category,
+        "verdict": verdict,
+        "page": Paginator(by_verdict[verdict], 40).get_page(request.GET.get("page")),
+    }
+    verdicts = [(name, title, len(by_verdict[name])) for name, title in VERDICTS.items()]
+    return render(request, "experiments/segments.html", context | {"verdicts": verdicts})
+
+
+@require_POST
+@admins_only
+def add_scores(request: HttpRequest, pk: int) -> HttpResponse:
+    experiment = get_object_or_404(Experiment, pk=pk)
+    if not (files := request.FILES.getlist("file")):
+        raise BadInput("Choose a file of scores.")
+    with uploads.kept(files[0]) as source:
+        job = actions.submit_scores(experiment, source, user=user_of(request))
+    return redirect(f"{job.get_absolute_url()}?follow")
 
 
 def _finished(request: HttpRequest, pk: int) -> tuple[Experiment, str]:

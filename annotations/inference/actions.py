@@ -1,6 +1,6 @@
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -10,15 +10,18 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from annotations.accounts.models import User
+from annotations.articles.models import ArticleSet
 from annotations.corpus.models import Segmentation
 from annotations.datasets.models import Dataset, Snapshot
-from annotations.inference.models import RiskModel, ScoreSet
-from annotations.inference.queries import score_key, trained_names
+from annotations.inference.models import PracticeModel, RiskModel, ScoreSet
+from annotations.inference.queries import in_the_reader, score_key, stored_systems
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job, Status
 from annotations.jobs.uploads import Source
 from summarizers import catalog
+from summarizers.categories.card import PracticeCard
 from summarizers.errors import BadInput
+from summarizers.evaluation.plan import OWN_LABELS
 from summarizers.reading import Verdicts
 from summarizers.risk import shipped
 from summarizers.risk.card import Card
@@ -47,6 +50,28 @@ def record_model(
         raise BadInput(f"A model named {name!r} exists already. Choose another name.") from None
 
 
+@transaction.atomic
+def record_practice_model(
+    name: str, origin: PracticeModel.Origin, file: tuple[str, str], card: PracticeCard, snapshot: Snapshot | None
+) -> PracticeModel:
+    """A site's first classifier goes straight into the reader."""
+    kind = catalog.MATCHER if card.method == catalog.MATCHING.name else catalog.CLASSIFIER
+    is_named = origin == PracticeModel.Origin.TRAINED
+    if is_named:
+        check_model_name(name)
+    is_first = is_named and kind == catalog.CLASSIFIER and kind not in stored_systems().values()
+    return PracticeModel.objects.create(
+        name=name[:300],
+        kind=kind,
+        origin=origin,
+        sha256=file[0],
+        file=file[1],
+        card_json=card.to_json(),
+        snapshot=snapshot,
+        promoted=timezone.now() if is_first else None,
+    )
+
+
 def shipped_model() -> RiskModel:
     """It is copied into storage, so that what it scored keeps its model after an upgrade."""
     stored = RiskModel.objects.filter(origin=RiskModel.Origin.SHIPPED, sha256=shipped.sha256())
@@ -70,8 +95,18 @@ def model_named(name: str) -> RiskModel:
 def check_model_name(name: str) -> None:
     if not MODEL_NAME.fullmatch(name):
         raise BadInput(f"{name!r} cannot name a model. Use up to 60 small letters, digits, dots and hyphens.")
-    if name in catalog.system_names(trained_names()) or name.rpartition("-")[2] in catalog.SELECTIONS:
+    stored = stored_systems()
+    if name in (*stored, *catalog.system_names(stored), OWN_LABELS) or name.rpartition("-")[2] in catalog.SELECTIONS:
         raise BadInput(f"The name {name!r} is taken by another model or system. Choose another.")
+
+
+def name_for(method: str, name: str) -> str:
+    """The name, checked; or without one, the method's and a number."""
+    training = Job.objects.unfinished().filter(kind__in=["train", "train-matcher"])
+    taken = {*stored_systems(), *training.values_list("arguments__name", flat=True)}
+    name = name or next(free for number in count(1) if (free := f"{method}-{number}") not in taken)
+    check_model_name(name)
+    return name
 
 
 def submit_training(
@@ -84,13 +119,12 @@ def submit_training(
     user: User | None = None,
     inline: bool = False,
 ) -> Job:
-    """`method` may carry options, as in `tfidf:c=2`. Without a name, the model gets its method's and a number."""
+    """`method` may carry options, as in `tfidf:c=2`."""
     system = catalog.parse_system(method)
-    if not system.method or system.selection:
-        raise BadInput(f"{method} is not a model that can be trained. Choose from: {', '.join(catalog.RISK_MODELS)}.")
-    taken = {*trained_names(), *Job.objects.unfinished().filter(kind="train").values_list("arguments__name", flat=True)}
-    name = name or next(free for number in count(1) if (free := f"{system.method.name}-{number}") not in taken)
-    check_model_name(name)
+    if not (system.method or system.classifier) or system.selection:
+        choices = ", ".join([*catalog.RISK_MODELS, *catalog.CLASSIFIERS])
+        raise BadInput(f"{method} is not a model that can be trained on a dataset. Choose from: {choices}.")
+    name = name_for(system.bare_name, name)
     dataset, snapshot = (data.dataset, data.pk) if isinstance(data, Snapshot) else (data, None)
     arguments = {
         "method": system.name,
@@ -102,6 +136,16 @@ def submit_training(
     }
     queue = "gpu" if system.is_neural else "cpu"
     return enqueue("train", f"Train {name} on {dataset}", arguments, queue=queue, user=user, inline=inline)
+
+
+def submit_matcher_training(
+    method: str, articles: ArticleSet, name: str = "", *, seed: int = 0, user: User | None = None, inline: bool = False
+) -> Job:
+    """Its first step ranks the candidates of any article that lacks them."""
+    options, name = catalog.parse_options(method, catalog.MATCHING), name_for("matcher", name)
+    articles.check_filtered()
+    arguments = {"options": options, "articles": articles.pk, "name": name, "seed": seed}
+    return enqueue("train-matcher", f"Train {name} on {articles}", arguments, queue="gpu", user=user, inline=inline)
 
 
 def submit_model_import(source: Source, name: str, *, user: User | None = None, inline: bool = False) -> Job:
@@ -121,15 +165,37 @@ def promote(model: RiskModel) -> None:
         RiskModel.objects.filter(pk=model.pk).update(promoted=timezone.now())
 
 
+@transaction.atomic
+def use_in_reader(model: PracticeModel, *, used: bool) -> None:
+    if model.origin == PracticeModel.Origin.FOLD:
+        raise BadInput("A fold's model belongs to its experiment. Train one on the whole dataset, and use that.")
+    if used or in_the_reader(model.kind) == model:
+        PracticeModel.objects.filter(kind=model.kind).update(promoted=None)
+    if used:
+        PracticeModel.objects.filter(pk=model.pk).update(promoted=timezone.now())
+
+
 def submit_scoring(model: RiskModel, segmentations: Sequence[Segmentation], user: User) -> Job:
-    """The user's job for these scores, which is made only once however often the reader is reloaded."""
-    key = f"{model.pk}:{score_key(segmentations)}"
-    earlier = Job.objects.filter(kind="score", created_by=user, arguments__key=key).exclude(status=Status.SUCCEEDED)
-    arguments = {"key": key, "model": model.pk, "segmentations": [segmentation.pk for segmentation in segmentations]}
-    title = f"Score {segmentations[0].version.policy.service}"
-    return earlier.first() or enqueue(
-        "score", title, arguments, queue="gpu" if model.card.is_neural else "quick", user=user
-    )
+    return _for_the_reader("score", {"model": model}, segmentations, user)
+
+
+def submit_sorting(
+    classifier: PracticeModel, matcher: PracticeModel | None, segmentations: Sequence[Segmentation], user: User
+) -> Job:
+    return _for_the_reader("sort", {"classifier": classifier, "matcher": matcher}, segmentations, user)
+
+
+def _for_the_reader(
+    kind: str, models: Mapping[str, RiskModel | PracticeModel | None], segmentations: Sequence[Segmentation], user: User
+) -> Job:
+    """The user's job for these results, which is made only once however often the reader is reloaded."""
+    ids = {role: model and model.pk for role, model in models.items()}
+    key = ":".join([*map(str, ids.values()), score_key(segmentations)])
+    earlier = Job.objects.filter(kind=kind, created_by=user, arguments__key=key).exclude(status=Status.SUCCEEDED)
+    arguments = {"key": key, **ids, "segmentations": [segmentation.pk for segmentation in segmentations]}
+    title = f"{kind.title()} {segmentations[0].version.policy.service}"
+    queue = "gpu" if any(model and model.card.is_neural for model in models.values()) else "quick"
+    return earlier.first() or enqueue(kind, title, arguments, queue=queue, user=user)
 
 
 def store_scores(

@@ -1,22 +1,22 @@
 """Training, inspecting, promoting and exchanging models."""
 
-from collections.abc import Callable
-
-from django import forms
 from django.contrib import messages
+from django.db.models import Count
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import admins_only, user_of
+from annotations.articles.models import ArticleSet
+from annotations.datasets.models import Snapshot
 from annotations.datasets.queries import all_datasets
 from annotations.inference import actions, queries
-from annotations.inference.forms import ModelFileForm, TrainingForm
-from annotations.inference.models import RiskModel
+from annotations.inference.forms import TRAINABLE, ModelFileForm, TrainingForm, with_options
+from annotations.inference.models import OutsideSystem, RiskModel, StoredModel
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
-from summarizers.catalog import RISK_MODELS
-from summarizers.errors import BadInput
+from annotations.jobs.starting import started
+from summarizers.catalog import CLASSIFIER, MATCHER, summarizers
 from summarizers.text.names import key_of
 
 
@@ -25,7 +25,13 @@ def models(request: HttpRequest) -> HttpResponse:
     context = {
         "models": [actions.shipped_model(), *queries.trained_models()],
         "current": actions.reader_model(),
-        "jobs": Job.objects.unfinished().filter(kind__in=["train", "import-model"]),
+        "practice_models": queries.practice_models().order_by("kind", "name"),
+        "in_reader": [queries.in_the_reader(kind) for kind in (CLASSIFIER, MATCHER)],
+        "categorised": Snapshot.objects.filter(scheme_json__isnull=False).select_related("dataset__collection").first(),
+        "article_sets": ArticleSet.objects.annotate(size=Count("articles")).defer("tally", "vocabulary"),
+        "outside": OutsideSystem.objects.select_related("dataset__collection").order_by("name"),
+        "registered": [method for method in summarizers().values() if method.any_options],
+        "jobs": Job.objects.unfinished().filter(kind__in=["train", "train-matcher", "import-model", "outputs"]),
     }
     return render(request, "inference/models.html", context)
 
@@ -45,29 +51,28 @@ def model(request: HttpRequest, pk: int) -> HttpResponse:
 @admins_only
 def train(request: HttpRequest) -> HttpResponse:
     def submit(data: dict) -> Job:
-        method = ":".join(filter(None, [data["method"], *data["options"].replace(",", " ").split()]))
+        method = with_options(data["method"], data["options"])
         return actions.submit_training(method, data["snapshot"], data["name"], seed=data["seed"], user=user_of(request))
 
-    form = TrainingForm(request.POST or None)
-    return _started(form, submit) or render(
-        request, "inference/train.html", {"form": form, "methods": RISK_MODELS.values()}
+    form = TrainingForm(request.POST or None, initial=request.GET.dict())
+    return started(form, submit) or render(
+        request, "inference/train.html", {"form": form, "methods": TRAINABLE.values()}
     )
 
 
 @admins_only
 def upload(request: HttpRequest) -> HttpResponse:
     def submit(data: dict) -> Job:
-        actions.check_model_name(data["name"])  # Before the file is kept.
-        return actions.submit_model_import(uploads.keep(data["file"]), data["name"], user=user_of(request))
+        with uploads.kept(data["file"]) as source:
+            return actions.submit_model_import(source, data["name"], user=user_of(request))
 
     form = ModelFileForm(request.POST, request.FILES) if request.method == "POST" else ModelFileForm()
-    return _started(form, submit) or render(request, "inference/upload.html", {"form": form})
+    return started(form, submit) or render(request, "inference/upload.html", {"form": form})
 
 
 @admins_only
 def download(request: HttpRequest, pk: int) -> FileResponse:
-    model = get_object_or_404(RiskModel, pk=pk)
-    return FileResponse(model.file.open("rb"), as_attachment=True, filename=f"{key_of(model.name)}.safetensors")
+    return file_response(get_object_or_404(RiskModel, pk=pk))
 
 
 @require_POST
@@ -78,10 +83,5 @@ def promote(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(model)
 
 
-def _started(form: forms.Form, submit: Callable[[dict], Job]) -> HttpResponse | None:
-    if form.is_valid():
-        try:
-            return redirect(f"{submit(form.cleaned_data).get_absolute_url()}?follow")
-        except BadInput as error:
-            form.add_error(None, str(error))
-    return None
+def file_response(model: StoredModel) -> FileResponse:
+    return FileResponse(model.file.open("rb"), as_attachment=True, filename=f"{key_of(model.name)}.safetensors")

@@ -6,12 +6,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotations.corpus.models import Service
-from annotations.datasets.models import Snapshot
+from annotations.datasets.models import Dataset, Snapshot
+from summarizers import catalog
+from summarizers.categories.card import PracticeCard
 from summarizers.reading import PACKED_VERDICT, Verdicts
 from summarizers.risk.card import Card
 
 
-class RiskModel(models.Model):
+class StoredModel(models.Model):
     """Its file is stored under its hash, and is never a pickle."""
 
     class Origin(models.TextChoices):
@@ -23,11 +25,20 @@ class RiskModel(models.Model):
     origin = models.CharField(max_length=10, choices=Origin)
     sha256 = models.CharField(max_length=64)
     file = models.FileField(max_length=200)
-    snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="risk_models")
     created = models.DateTimeField(default=timezone.now)
-    # The reader uses the model that was promoted last, or else the shipped one.
+    # Of each kind of model, the reader uses the one that was promoted last.
     promoted = models.DateTimeField(null=True)
     card_json = models.TextField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class RiskModel(StoredModel):
+    snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="risk_models")
 
     class Meta:
         constraints = [
@@ -35,15 +46,94 @@ class RiskModel(models.Model):
             models.UniqueConstraint(fields=["sha256"], condition=models.Q(origin="shipped"), name="shipped_once"),
         ]
 
-    def __str__(self) -> str:
-        return self.name
-
     def get_absolute_url(self) -> str:
         return reverse("inference:model", args=[self.pk])
 
     @cached_property
     def card(self) -> Card:
         return Card.from_json(self.card_json)
+
+
+class PracticeModel(StoredModel):
+    """A category classifier, or a matcher for the category-wise summarizers."""
+
+    class Kind(models.TextChoices):
+        CLASSIFIER = catalog.CLASSIFIER, "Category classifier"
+        MATCHER = catalog.MATCHER
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="practice_models")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(origin="trained"), name="one_practice_model_per_name"
+            )
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("inference:practice-model", args=[self.pk])
+
+    @cached_property
+    def card(self) -> PracticeCard:
+        return PracticeCard.from_json(self.card_json)
+
+
+class OutsideSystem(models.Model):
+    """Uploaded outputs, or a chat system's settings. It can be replaced until an experiment has `used` it.
+
+    `trained_on` lists the services that its owner says it was trained on, and is null if they did not say.
+    """
+
+    class Kind(models.TextChoices):
+        OUTPUTS = catalog.OUTPUTS, "Uploaded outputs"
+        CHAT = catalog.CHAT, "Chat model"
+
+    name = models.CharField(max_length=60, unique=True)
+    kind = models.CharField(max_length=10, choices=Kind)
+    settings = models.JSONField(default=dict)
+    trained_on = models.JSONField(null=True)
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True)
+    used = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("inference:outside", args=[self.pk])
+
+
+class UploadedText(models.Model):
+    """It stands for the `versions` that its service had when it was uploaded, and for no later ones."""
+
+    system = models.ForeignKey(OutsideSystem, models.CASCADE, related_name="texts")
+    service = models.ForeignKey(Service, models.CASCADE)
+    versions = models.JSONField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["system", "service"], name="one_text_per_service")]
+
+    def __str__(self) -> str:
+        return f"{self.system} on {self.service}"
+
+
+class CategorySet(models.Model):
+    """A contract by category, for the reader. `key` is a hash of its segmentations.
+
+    `groups` lists each category's name and sentences, and `typical` its summary at each length.
+    """
+
+    classifier = models.ForeignKey(PracticeModel, models.CASCADE, related_name="+")
+    matcher = models.ForeignKey(PracticeModel, models.CASCADE, null=True, related_name="+")
+    service = models.ForeignKey(Service, models.CASCADE)
+    key = models.CharField(max_length=64, db_index=True)
+    groups = models.JSONField()
+    typical = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"{self.classifier} on {self.service}"
 
 
 class ScoreSet(models.Model):
@@ -73,7 +163,12 @@ class ScoreSet(models.Model):
 
 
 class Summary(models.Model):
-    """`sentences` are numbers in the contract, and `spans` the version, start and end of each."""
+    """`sentences` are numbers in the contract, and `spans` the version, start and end of each.
+
+    A summary in the system's own words has no `sentences`. Its `spans` then give the nearest passage for each line of
+    its text, or are empty lists where nothing is near. `groups` has each category's name and chosen numbers.
+    `details` hold what else traces the summary, such as a chat model's prompts and raw replies.
+    """
 
     service = models.ForeignKey(Service, models.CASCADE)
     system = models.CharField(max_length=300)
@@ -83,6 +178,8 @@ class Summary(models.Model):
     model = models.ForeignKey(RiskModel, models.PROTECT, null=True, related_name="summaries")
     sentences = models.JSONField()
     spans = models.JSONField()
+    groups = models.JSONField(default=list)
+    details = models.JSONField(default=dict)
     text = models.TextField()
 
     def __str__(self) -> str:

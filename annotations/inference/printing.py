@@ -18,10 +18,14 @@ class Printed:
     nothing_stood_out: bool
     foreign: bool
     merits: Sequence[reading.Shown] = ()
+    # For a summary by category: each one's name and sentences.
+    sections: Sequence[tuple[str, Sequence[reading.Shown]]] = ()
+    # For a summary in a system's own words: each line, and the nearest sentence of the source if it has one.
+    written: Sequence[tuple[str, reading.Shown | None]] = ()
 
     @property
-    def by_severity(self) -> list[reading.Shown]:
-        return reading.by_severity(self.sentences)
+    def parts(self) -> Sequence[tuple[str, Sequence[reading.Shown]]]:
+        return self.sections or [("", reading.by_severity(self.sentences))]
 
 
 def summaries_page(summaries: Sequence[Printed], system: str, budget: str) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 
 from annotations.corpus.models import Segmentation
-from annotations.inference.models import RiskModel, ScoreSet
+from annotations.inference.models import CategorySet, OutsideSystem, PracticeModel, RiskModel, ScoreSet
+from summarizers.catalog import RISK
 
 
 def score_key(segmentations: Sequence[Segmentation]) -> str:
@@ -22,3 +23,26 @@ def trained_models() -> QuerySet[RiskModel]:
 
 def trained_names() -> list[str]:
     return list(trained_models().values_list("name", flat=True))
+
+
+def practice_models() -> QuerySet[PracticeModel]:
+    return PracticeModel.objects.filter(origin=PracticeModel.Origin.TRAINED).order_by("name")
+
+
+def stored_systems() -> dict[str, str]:
+    """The kind of everything that has a name of the user's choosing, as the catalog wants it."""
+    others = [
+        *practice_models().values_list("name", "kind"),
+        *OutsideSystem.objects.order_by("name").values_list("name", "kind"),
+    ]
+    return dict.fromkeys(trained_names(), RISK) | dict(others)
+
+
+def in_the_reader(kind: str) -> PracticeModel | None:
+    return practice_models().filter(kind=kind).exclude(promoted=None).order_by("promoted").last()
+
+
+def reader_categories(
+    classifier: PracticeModel, matcher: PracticeModel | None, segmentations: Sequence[Segmentation]
+) -> CategorySet | None:
+    return CategorySet.objects.filter(classifier=classifier, matcher=matcher, key=score_key(segmentations)).first()

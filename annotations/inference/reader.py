@@ -11,8 +11,9 @@ from django.http import QueryDict
 
 from annotations.corpus.models import PolicyVersion, Segmentation
 from annotations.corpus.queries import contract_of
+from annotations.inference import practices
 from annotations.inference.layout import lines_of
-from annotations.inference.models import RiskModel, ScoreSet
+from annotations.inference.models import CategorySet, RiskModel, ScoreSet
 from annotations.inference.printing import Printed
 from summarizers import reading
 from summarizers.reading import Shown
@@ -53,30 +54,39 @@ def by_topic(sentences: Sequence[Shown]) -> dict[str, list[int]]:
 
 
 class Reader:
-    """`scores` is None while the contract is still being scored."""
+    """`scores` is None while the contract is still being scored. With `sorted_`, the summary is by practice."""
 
     def __init__(
-        self, segmentations: Sequence[Segmentation], model: RiskModel, scores: ScoreSet | None, view: View
+        self,
+        segmentations: Sequence[Segmentation],
+        model: RiskModel,
+        scores: ScoreSet | None,
+        query: QueryDict,
+        sorted_: CategorySet | None = None,
     ) -> None:
-        self.model, self.scores, self.view = model, scores, view
+        self.model, self.scores, self.view, self.within = model, scores, View.of(query), practices.within_of(query)
         self.versions = [segmentation.version for segmentation in segmentations]
         self.contract = contract_of(segmentations)
         self.shown = reading.show(
             self.contract, range(len(self.contract.sentences)), scores.verdicts if scores else None
         )
         self.topics = by_topic(self.shown)
+        self.practices = practices.practices_of(sorted_, self.shown, query) if sorted_ and scores else []
         self.foreign = [version for version in self.versions if model.card.language == "en" and not version.english]
         self.flagged = sum(one.is_flagged for one in self.shown)
 
     @cached_property
     def chosen(self) -> set[int]:
+        if self.practices:
+            return {number for practice in self.practices for number in practice.chosen}
         if self.view.topic in self.topics:
             return set(self.topics[self.view.topic][: self.view.length])
         return set(self.scores.selections[self.view.mode][self.view.length - 1]) if self.scores else set()
 
     def printed(self, source: str) -> Printed:
         summary = [self.shown[number] for number in self.chosen]
-        return Printed(source, summary, not self.flagged, bool(self.foreign), reading.merits(self.shown))
+        sections = [(one.name, [self.shown[at] for at in sorted(one.chosen)]) for one in self.practices if one.chosen]
+        return Printed(source, summary, not self.flagged, bool(self.foreign), reading.merits(self.shown), sections)
 
     def context(self) -> dict[str, Any]:
         by_document = groupby(self.shown, key=lambda one: one.sentence.document)
@@ -97,6 +107,13 @@ class Reader:
         def quote(one: Shown) -> Quote:
             return Quote(one, self.versions[one.sentence.document], drivers.get(str(one.number), []))
 
+        if self.practices:
+            return {
+                "choices": {"practices": {one.key: one.choices for one in self.practices}},
+                "practices": [(one, [quote(self.shown[number]) for number in one.offered]) for one in self.practices],
+                "within": self.within,
+                "ways": practices.WITHIN,
+            }
         summaries = [*(summary for mode in MODES for summary in selections[mode]), *self.topics.values()]
         offered = reading.by_severity(self.shown[number] for number in {number for one in summaries for number in one})
         return {

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotations.inference import model_views, views
+from annotations.inference import model_views, outside_views, practice_views, views
 
 app_name = "inference"
 urlpatterns = [
@@ -12,4 +12,11 @@ urlpatterns = [
     path("models/<int:pk>/", model_views.model, name="model"),
     path("models/<int:pk>.safetensors", model_views.download, name="download"),
     path("models/<int:pk>/promote/", model_views.promote, name="promote"),
+    path("models/practice/<int:pk>/", practice_views.model, name="practice-model"),
+    path("models/practice/<int:pk>.safetensors", practice_views.download, name="practice-download"),
+    path("models/practice/<int:pk>/promote/", practice_views.promote, name="practice-promote"),
+    path("models/matcher/", practice_views.train_matcher, name="train-matcher"),
+    path("systems/outputs/", outside_views.upload_outputs, name="outputs"),
+    path("systems/chat/", outside_views.add_chat, name="chat"),
+    path("systems/<int:pk>/", outside_views.system, name="outside"),
 ]

@@ -11,8 +11,8 @@ from annotations.corpus.models import PolicyVersion, Segmentation, Service
 from annotations.corpus.queries import current_segmentations
 from annotations.inference import actions, queries
 from annotations.inference.printing import summaries_page
-from annotations.inference.reader import Reader, View
-from summarizers.catalog import DEFAULT
+from annotations.inference.reader import Reader
+from summarizers.catalog import CLASSIFIER, DEFAULT, MATCHER
 from summarizers.text.names import key_of
 
 
@@ -33,16 +33,24 @@ def _read(
 ) -> HttpResponse:
     name, names = request.GET.get("model", ""), [DEFAULT, *queries.trained_names()]
     model = actions.model_named(name) if name in names else actions.reader_model()
-    reader = Reader(contract, model, queries.reader_scores(model, contract), View.of(request.GET))
-    if reader.scores and "export" in request.GET:
+    classifier, matcher = queries.in_the_reader(CLASSIFIER), queries.in_the_reader(MATCHER)
+    # An address with the risk view's own controls in it means that view.
+    by_risk = request.GET.get("by") == "risk" or not {"mode", "length", "topic"}.isdisjoint(request.GET)
+    sorter = None if by_risk else classifier
+    sorted_ = sorter and queries.reader_categories(sorter, matcher, contract)
+    reader = Reader(contract, model, queries.reader_scores(model, contract), request.GET, sorted_)
+    jobs = [] if reader.scores else [actions.submit_scoring(model, contract, user_of(request))]
+    if sorter and not sorted_:
+        jobs.append(actions.submit_sorting(sorter, matcher, contract, user_of(request)))
+    if not jobs and "export" in request.GET:
         title = f"{service}: {version.policy}" if version and version.policy.title != service.name else service.name
-        topic = f" on {reader.view.topic}" if reader.view.topic in reader.topics else ""
+        topic = " by practice" if sorter else f" on {reader.view.topic}" if reader.view.topic in reader.topics else ""
         about = f"{len(reader.chosen)} sentences{topic}"
         disposition = content_disposition_header(as_attachment=True, filename=f"{key_of(title)}-summary.html")
         return HttpResponse(
             summaries_page([reader.printed(title)], model.name, about),
             headers={"Content-Disposition": str(disposition)},
         )
-    job = None if reader.scores else actions.submit_scoring(model, contract, user_of(request))
-    context = {**reader.context(), "version": version, "service": service, "job": job, "model_names": names}
+    context = reader.context() | {"version": version, "service": service, "job": jobs[0] if jobs else None}
+    context |= {"model_names": names, "classifier": classifier, "matcher": matcher, "by_practice": bool(sorter)}
     return render(request, "inference/reader.html", context)

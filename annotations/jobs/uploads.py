@@ -27,6 +27,17 @@ def keep(file: File, name: str = "") -> Source:
 
 
 @contextmanager
+def kept(file: File) -> Iterator[Source]:
+    """It is discarded again if no job can be made for it."""
+    source = keep(file)
+    try:
+        yield source
+    except BadInput:
+        discard(source)
+        raise
+
+
+@contextmanager
 def on_disk(source: Source) -> Iterator[Path]:
     if "path" in source:
         yield Path(source["path"])

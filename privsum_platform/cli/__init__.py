@@ -16,9 +16,12 @@ COMMANDS = {
     "classify": "read:classify",
     "import": "imports:import_",
     "lock": "lock:lock",
+    "articles": "articles:articles",
     "train": "train:train",
     "evaluate": "evaluate:evaluate",
+    "add": "add:add",
     "score": "score:score",
+    "ratings": "ratings:ratings",
     "manage": "manage:manage",
 }
 

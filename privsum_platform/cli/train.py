@@ -7,11 +7,13 @@ import click
 from privsum_platform.cli.options import device_option
 from privsum_platform.cli.output import prepare_folder, replace_file
 from privsum_platform.startup import open_site
+from summarizers.catalog import MATCHING, RISK_MODELS
+from summarizers.categories.card import PracticeCard
 
 
 @click.command()
 @click.argument("method")
-@click.option("--dataset", required=True, metavar="NAME")
+@click.option("--dataset", required=True, metavar="NAME", help="For privbert-summ, a set of articles.")
 @click.option("--name", default="", metavar="MODEL", help="What to call it in --system and --systems.")
 @click.option("--seed", default=0, type=click.IntRange(0, 2**31), show_default=True)
 @click.option(
@@ -20,24 +22,42 @@ from privsum_platform.startup import open_site
 @device_option
 @click.option("--out", type=click.Path(path_type=Path, dir_okay=False), help="Also write the model to this file.")
 def train(method: str, dataset: str, name: str, seed: int, own_lines: bool, out: Path | None) -> None:
-    """Train a risk model on a dataset, apart from any locked test split."""
+    """Train a risk model, a category classifier or a matcher. A locked test split is left out."""
     open_site()
+    from annotations.articles.queries import articles_named
     from annotations.datasets.queries import dataset_named
-    from annotations.inference.actions import submit_training
-    from annotations.inference.models import RiskModel
+    from annotations.inference.actions import submit_matcher_training, submit_training
+    from annotations.inference.models import PracticeModel, RiskModel
     from privsum_platform.cli.jobs import run_with_progress
 
     if out:
         prepare_folder(out.parent)
-    job = run_with_progress(
-        submit_training(method, dataset_named(dataset), name, seed=seed, own_lines=own_lines, inline=True)
-    )
-    model = RiskModel.objects.get(pk=job.result["model"])
+    bare = method.partition(":")[0].strip().lower()
+    if bare == MATCHING.name:
+        job = submit_matcher_training(method, articles_named(dataset), name, seed=seed, inline=True)
+    else:
+        job = submit_training(method, dataset_named(dataset), name, seed=seed, own_lines=own_lines, inline=True)
+    number = run_with_progress(job).result["model"]
+    model = RiskModel.objects.get(pk=number) if bare in RISK_MODELS else PracticeModel.objects.get(pk=number)
     if out:
         with model.file.open("rb") as file:
             replace_file(out, file.read())
     card = model.card
+    if isinstance(card, PracticeCard):
+        _describe(model.name, card)
+        return
     click.echo(
         f"Trained {model.name} on {len(card.services):,} services and {card.sentences:,} sentences of {card.dataset}."
     )
     click.echo(f"Snapshot: {card.snapshot}\nUse it with: privsum summarize --system {model.name} FILE")
+
+
+def _describe(name: str, card: PracticeCard) -> None:
+    click.echo(f"Trained {name} on {card.dataset}: {card.trained_on}.")
+    if card.figures:
+        click.echo(f"On {card.measured_on}.")
+    for figure in card.figures:
+        interval = f" ({figure.ci[0]:.3f} to {figure.ci[1]:.3f})" if figure.ci else ""
+        click.echo(f"  {figure.name:<28}{figure.value:>6.3f}{interval}")
+    use = f"classify --categories {name}" if card.categories else f"summarize --system {MATCHING.name}:matcher={name}"
+    click.echo(f"Use it with: privsum {use} FILE")

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from summarizers.text.sentences import split
+from summarizers.text.sentences import sentences_in
 from summarizers.text.words import NEGATION, words
-from summarizers.types import Contract, Document
+from summarizers.types import Contract
 
 LOCATED, APPROXIMATE, NOT_FOUND = "located", "approximate", "not_found"
 SIMILAR = 0.5
@@ -66,7 +66,7 @@ class Aligner:
         unmarked = html.unescape(TAG.sub(" ", quote))
         if covers := self._find(quote, document) or self._find(unmarked, document):
             return Match(LOCATED, tuple(covers))
-        pieces = [piece for part in ELLIPSIS.split(unmarked) for piece in _sentences_of(part)]
+        pieces = [piece for part in ELLIPSIS.split(unmarked) for piece in sentences_in(part)]
         found = {piece: self._find(piece, document) for piece in pieces if len(words(piece)) >= DISTINCTIVE_WORDS}
         fallback = self._similar([unmarked, *(piece for piece in pieces if not found.get(piece))])
         alike = [cover for cover in fallback.covers if not self._adds_a_negation(cover, unmarked)]
@@ -82,7 +82,7 @@ class Aligner:
     def jaccard(self, quote: str, document: int | None = None) -> Match:
         """Every sentence whose token set is more than half the same as the quote's, or as one of its sentences'."""
         unmarked = html.unescape(TAG.sub(" ", quote))
-        match = self._similar([unmarked, *_sentences_of(unmarked)])
+        match = self._similar([unmarked, *sentences_in(unmarked)])
         if _letters(unmarked) in "".join(self._letters[cover.sentence] for cover in match.covers) and match.covers:
             return Match(LOCATED, match.covers, match.similarity)
         return match
@@ -162,7 +162,3 @@ class Aligner:
 
 def _letters(text: str) -> str:
     return "".join(TOKEN.findall(text.casefold()))
-
-
-def _sentences_of(text: str) -> list[str]:
-    return [text[start:end] for start, end, _ in split(Document(text)).boundaries]

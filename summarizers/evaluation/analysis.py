@@ -3,28 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from importlib.metadata import version
-from itertools import combinations
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
 
-from summarizers.evaluation import classifiers, keymanesh
+from summarizers.evaluation import classifiers, keymanesh, privbert
+from summarizers.evaluation.estimates import compare, few_services, mean_row, row_of, statistical_signatures
 from summarizers.evaluation.outcomes import Outcome, Ranking
 from summarizers.evaluation.plan import Plan
 from summarizers.evaluation.results import REFERENCES, TEXT_METRICS, Comparison, Results, Row, measure
 from summarizers.metrics.classification import pooled
 from summarizers.stats import bootstrap
-from summarizers.stats.significance import corrected, signed_rank
 from summarizers.types import Example, Scores
 
-TESTED: list[tuple[str | None, str]] = [
-    *((reference, metric) for reference in REFERENCES for metric in TEXT_METRICS),
-    (None, "case_coverage"),
-    (None, "weighted_case_coverage"),
-]
-AVERAGED = [*TESTED, (None, "words"), (None, "overran")]
-FEW_SERVICES = 20
+Measure = tuple[str | None, str]
+COVERAGE: list[Measure] = [(None, "case_coverage"), (None, "weighted_case_coverage")]
+LENGTHS: list[Measure] = [(None, "words"), (None, "overran")]
 
 Result = TypeVar("Result", Outcome, Ranking)
 
@@ -38,10 +33,18 @@ def analyse(
     snapshot: str,
     signatures: Mapping[str, str],
     warnings: Sequence[str],
+    uploaded: Sequence[str] = (),
+    unchecked: Sequence[str] = (),
 ) -> Results:
-    """`examples` are the services that were tested. Every run of every system must have a result for each."""
+    """`examples` are the services that were tested. Every run of every system must have a result for each.
+
+    `uploaded` names the metrics whose scores were added to the outcomes.
+    """
     rows: list[Row] = []
     comparisons: list[Comparison] = []
+    metrics = ("mean_rouge", *TEXT_METRICS, *plan.metrics)
+    tested = [*product(REFERENCES, metrics), *COVERAGE, *((None, name) for name in uploaded)]
+    ceilings = [system.name for system in plan.systems if system.is_ceiling]
     for budget in map(str, plan.budgets):
         runs = {
             system.name: _by_run(
@@ -50,30 +53,38 @@ def analyse(
             for system in plan.systems
             if system.summarises
         }
+        tables = {key: _comparable(runs, measure(key[1], key[0])) for key in [*tested, *LENGTHS]}
         for name, system_runs in runs.items():
-            rows += _summary_rows(name, budget, system_runs)
-        rivals = {
-            system.name: runs[system.name] for system in plan.systems if system.summarises and not system.is_ceiling
-        }
-        for reference, metric in TESTED:
-            comparisons += _compare(rivals, budget, reference, metric, plan.correction)
+            rows += (mean_row(name, budget, *key, table[name]) for key, table in tables.items() if name in table)
+            rows += _selection_rows(name, budget, system_runs)
+        for key in tested:
+            rivals = {name: values for name, values in tables[key].items() if name not in ceilings}
+            comparisons += compare(rivals, budget, *key, plan.correction)
     curves = {}
-    for source in dict.fromkeys(system.source for system in plan.systems if not system.baseline):
+    for source in dict.fromkeys(one.source for one in plan.systems if one.has_risk_model and not plan.against_source):
         ranked = _by_run((one for one in rankings if one.source == source), examples)
         rows += _classifier_rows(source, ranked, examples)
         curves[source] = classifiers.curves(ranked[0], examples)
-    family = "all pairs of systems, for one metric, reference and budget"
-    signatures = {
-        **signatures,
-        "intervals": bootstrap.SIGNATURE,
-        "test": f"wilcoxon-signed-rank|two-sided|scipy-{version('scipy')}|{plan.correction}|family:{family}",
-    }
-    ceilings = [system.name for system in plan.systems if system.is_ceiling]
-    notes = [*warnings, *_caveats(examples, outcomes)]
+    notes = [*warnings, *(_source_caveats(plan) if plan.against_source else _label_caveats(examples, outcomes))]
+    notes += [*_empty_summaries(len(examples), outcomes), *few_services(len(examples))]
     if any(row.reference == "plain" for row in rows) and "common-cases" not in plan.by_source():
         notes.append("Scores against plain English are easy to get without reading. Add common-cases to see how easy.")
-    results = Results(snapshot, signatures, notes, rows, comparisons, plan.correction, ceilings, curves)
-    return replace(results, published=keymanesh.beside(plan, results, examples, outcomes)) if plan.protocol else results
+    results = Results(
+        snapshot,
+        {**signatures, **statistical_signatures(plan.correction)},
+        notes,
+        rows,
+        comparisons,
+        plan.correction,
+        ceilings,
+        curves,
+        unchecked=list(unchecked),
+    )
+    if plan.protocol == "keymanesh2020":
+        return replace(results, published=keymanesh.beside(plan, results, examples, outcomes))
+    if plan.protocol == "privbert-summaries" and plan.against_source:
+        return replace(results, published=privbert.beside_summaries(plan, results))
+    return results
 
 
 def _by_run(results: Iterable[Result], examples: Sequence[Example]) -> list[list[Result]]:
@@ -83,50 +94,43 @@ def _by_run(results: Iterable[Result], examples: Sequence[Example]) -> list[list
     return [[by_seed[seed][example.service] for example in examples] for seed in sorted(by_seed)]
 
 
-def _values(runs: Sequence[Sequence[Outcome]], name: str) -> Scores:
-    """A row for each run, and a column for each service that has the measure."""
-    return np.array([[outcome.values[name] for outcome in run if name in outcome.values] for run in runs])
+def _comparable(runs: Mapping[str, Sequence[Sequence[Outcome]]], name: str) -> dict[str, Scores]:
+    """For each system, a row for each run and a column for each service that has the measure.
+
+    A system that lacks it for one of those services is left out, so that no column mixes different sets of them.
+    """
+    having = {one.service for own in runs.values() for run in own for one in run if name in one.values}
+    tables = {
+        system: np.array([[one.values.get(name, np.nan) for one in run if one.service in having] for run in own])
+        for system, own in runs.items()
+    }
+    return {system: table for system, table in tables.items() if having and not np.isnan(table).any()}
 
 
-def _row(system: str, budget: str | None, reference: str | None, metric: str, runs: Sequence[Scores], n: int) -> Row:
-    """Each of `runs` is the metric under every row of the bootstrap's weights."""
-    mean, low, high = bootstrap.estimate(np.mean(runs, axis=0))
-    spread = float(np.std([run[0] for run in runs], ddof=1)) if len(runs) > 1 else None
-    return Row(system, budget, reference, None, metric, mean, [low, high], n, len(runs), spread)
-
-
-def _summary_rows(system: str, budget: str, runs: Sequence[Sequence[Outcome]]) -> Iterator[Row]:
-    for reference, metric in AVERAGED:
-        values = _values(runs, measure(metric, reference))
-        if n := values.shape[1]:
-            yield _row(system, budget, reference, metric, [bootstrap.weights(n) @ run / n for run in values], n)
-    n = len(runs[0])
-    if runs[0][0].confusion is None:
-        return
-    by_run = [pooled([one.confusion for one in run if one.confusion], bootstrap.weights(n)) for run in runs]
-    for metric in by_run[0]:
-        yield _row(system, budget, None, metric, [run[metric] for run in by_run], n)
+def _selection_rows(system: str, budget: str, runs: Sequence[Sequence[Outcome]]) -> Iterator[Row]:
+    if all(one.confusion for run in runs for one in run):
+        n = len(runs[0])
+        by_run = [pooled([one.confusion for one in run if one.confusion], bootstrap.weights(n)) for run in runs]
+        for metric in by_run[0]:
+            yield row_of(system, budget, None, metric, [run[metric] for run in by_run], n)
 
 
 def _classifier_rows(source: str, runs: Sequence[Sequence[Ranking]], examples: Sequence[Example]) -> Iterator[Row]:
     by_run = [classifiers.metrics(run, examples, bootstrap.weights(len(examples))) for run in runs]
     for metric in by_run[0]:
-        yield _row(source, None, None, metric, [run[metric] for run in by_run], len(examples))
+        yield row_of(source, None, None, metric, [run[metric] for run in by_run], len(examples))
 
 
-def _compare(
-    rivals: Mapping[str, Sequence[Sequence[Outcome]]], budget: str, reference: str | None, metric: str, correction: str
-) -> Iterator[Comparison]:
-    means = {name: _values(runs, measure(metric, reference)).mean(axis=0) for name, runs in rivals.items()}
-    differences = {(a, b): means[a] - means[b] for a, b in combinations(means, 2) if len(means[a])}
-    tests = [signed_rank(difference) for difference in differences.values()]
-    adjusted = corrected([test.p for test in tests], correction)
-    for ((a, b), difference), test, p in zip(differences.items(), tests, adjusted, strict=True):
-        mean, low, high = bootstrap.mean(difference)
-        yield Comparison(a, b, budget, reference, metric, mean, [low, high], test.p, p, test.effect, len(difference))
+def _source_caveats(plan: Plan) -> Iterator[str]:
+    yield (
+        "Against its own source, an extract's score rises with its length and says little else. Compare systems only "
+        "where their words are equal."
+    )
+    if not any(system.length_of for system in plan.systems):
+        yield "Add lead:length_of=SYSTEM and random:length_of=SYSTEM to see what that length scores by itself."
 
 
-def _caveats(examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Iterator[str]:
+def _label_caveats(examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Iterator[str]:
     total = len(examples)
     sentences = sum(len(example.risky) for example in examples)
     if unlabelled := sentences - sum(len(example.judgements) for example in examples):
@@ -141,11 +145,12 @@ def _caveats(examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Iterat
     for reference, count in lacking.items():
         if count and outcomes:
             yield f"{count} of the {total} services have no {reference} reference, so are not scored against it."
+
+
+def _empty_summaries(total: int, outcomes: Sequence[Outcome]) -> Iterator[str]:
     empty = defaultdict(set)
     for outcome in outcomes:
         if not outcome.values["words"]:
             empty[outcome.system, outcome.budget].add(outcome.service)
     for (system, budget), services in sorted(empty.items()):
         yield f"{system} at {budget} gave an empty summary for {len(services)} of the {total} services, which scores 0."
-    if total < FEW_SERVICES:
-        yield f"With only {total} services, the intervals are rough and the tests have little power."

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from summarizers.evaluation.results import CURVES, Curves, Results
+from summarizers.evaluation.results import COUNTS, CURVES, Curves, Results
 from summarizers.evaluation.tables import Table, tables
 
 BEST, OTHER, CEILING = "#1f5fbf", "#4b5563", "#9ca3af"
@@ -26,7 +26,7 @@ STYLE: dict[Any, Any] = {
     "axes.titlelocation": "left",
     "ytick.left": False,
 }
-NOT_PLOTTED = ("words", "overran", "micro_f1", "weighted_case_coverage")
+NOT_PLOTTED = (*COUNTS, "weighted_case_coverage")
 LINE_STYLES = ("-", "--", "-.", ":")
 FEWEST_IN_A_BIN = 20
 
@@ -36,15 +36,15 @@ def draw(results: Results) -> Iterator[tuple[str, bytes]]:
     for table in tables(results):
         if len(table.lines) > 1:
             with matplotlib.rc_context(STYLE):
-                files = _files(_intervals(table), table.key)
+                files = as_files(_intervals(table), table.key)
             yield from files
     if results.curves:
         with matplotlib.rc_context(STYLE):
-            files = _files(_curves(results.curves), CURVES)
+            files = as_files(_curves(results.curves), CURVES)
         yield from files
 
 
-def _files(figure: Figure, stem: str) -> list[tuple[str, bytes]]:
+def as_files(figure: Figure, stem: str) -> list[tuple[str, bytes]]:
     files = []
     for suffix, no_date in (("svg", {"Date": None}), ("pdf", {"CreationDate": None})):
         file = io.BytesIO()
@@ -54,7 +54,9 @@ def _files(figure: Figure, stem: str) -> list[tuple[str, bytes]]:
 
 
 def _intervals(table: Table) -> Figure:
-    columns = [at for at, metric in enumerate(table.metrics) if metric not in NOT_PLOTTED]
+    # Over risky and other sentences, micro-F1 is accuracy, which is near 1 for every system.
+    skipped = NOT_PLOTTED if "service_f1" in table.metrics else (*NOT_PLOTTED, "micro_f1")
+    columns = [at for at, metric in enumerate(table.metrics) if metric not in skipped]
     figure = Figure(figsize=(9.6, 0.8 + 0.27 * len(table.lines)), layout="constrained")
     for axes, column in zip(figure.subplots(1, len(columns), sharey=True, squeeze=False)[0], columns, strict=True):
         _panel(axes, table, column)
@@ -66,14 +68,14 @@ def _curves(curves: Mapping[str, Curves]) -> Figure:
     ranking, calibration = figure.subplots(1, 2)
     for at, (source, own) in enumerate(curves.items()):
         style = LINE_STYLES[at % len(LINE_STYLES)]
-        ranking.plot(*zip(*own.precision_recall, strict=True), style, label=_label(source))
+        ranking.plot(*zip(*own.precision_recall, strict=True), style, label=short_label(source))
         bins = [one[:2] for one in own.calibration if one[2] >= FEWEST_IN_A_BIN] or [one[:2] for one in own.calibration]
         calibration.plot(
             *zip(*bins, strict=True),
             style,
             marker="o",
             markersize=3,
-            label=f"{_label(source)}: mean error {own.calibration_error:.3f}",
+            label=f"{short_label(source)}: mean error {own.calibration_error:.3f}",
         )
     calibration.axline((0, 0), slope=1, color=CEILING, linewidth=0.8)
     ranking.set(title="Precision and recall", xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
@@ -86,9 +88,9 @@ def _curves(curves: Mapping[str, Curves]) -> Figure:
     return figure
 
 
-def _label(system: str) -> str:
+def short_label(system: str) -> str:
     """An option that names an encoder would leave no room for the plot."""
-    return system if len(system) <= 36 else f"{system[:16]}…{system[-19:]}"
+    return system if len(system) <= 40 else f"{system[:16]}…{system[-19:]}"
 
 
 def _panel(axes: Axes, table: Table, column: int) -> None:
@@ -98,8 +100,8 @@ def _panel(axes: Axes, table: Table, column: int) -> None:
         colour = CEILING if line.is_ceiling else BEST if cell.best else OTHER
         axes.hlines(place, cell.row.ci[0], cell.row.ci[1], color=colour, linewidth=1.8)
         axes.plot(cell.row.mean, place, "D" if cell.best else "o", color=colour, markersize=4.5, clip_on=False)
-    axes.set_yticks(range(len(table.lines)), [_label(line.system) for line in table.lines])
-    axes.set(title=table.columns[column], xlim=(0, None), ylim=(len(table.lines) - 0.5, -0.5))
+    axes.set_yticks(range(len(table.lines)), [short_label(line.name) for line in table.lines])
+    axes.set(title=table.columns[column], xlim=(min(0, axes.dataLim.x0), None), ylim=(len(table.lines) - 0.5, -0.5))
     axes.xaxis.set_major_locator(MaxNLocator(3))
     axes.grid(axis="x", color="#e5e7eb")
     axes.set_axisbelow(True)

@@ -40,14 +40,16 @@ def to_latex(results: Results, dataset: str) -> str:
     for table in tables(results):
         caption = f"{table.title}. {table.note} Dataset: {dataset}. {legend(results)}"
         parts.append(
-            _environment(table.key, caption, "l" + "c" * len(table.columns), ["System", *table.columns], _rows(table))
+            _environment(
+                table.key, caption, "l" + "c" * len(table.columns), [table.heading, *table.columns], _rows(table)
+            )
         )
     return "\n".join(parts)
 
 
 def _rows(table: Table) -> Iterator[list[str]]:
     for line in table.lines:
-        yield [escape(line.system), *map(_cell, line.cells)]
+        yield [escape(line.name), *map(_cell, line.cells)]
         yield ["", *(rf"{{\scriptsize {escape(cell.interval)}}}" if cell else "" for cell in line.cells)]
 
 

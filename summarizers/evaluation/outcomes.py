@@ -1,18 +1,19 @@
 """Scoring one system's output for one service."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
 from summarizers.budget import Budget
 from summarizers.evaluation.references import references
-from summarizers.evaluation.results import TEXT_METRICS, measure
+from summarizers.evaluation.results import ROUGES, TEXT_METRICS, measure
 from summarizers.metrics.classification import Confusion, confusion
 from summarizers.metrics.scorer import Scorer
+from summarizers.output import Output
 from summarizers.reading import Verdicts
-from summarizers.summarize import Output
 from summarizers.types import Example
 
 BLOCKER_WEIGHT = 2
@@ -22,7 +23,7 @@ BLOCKER_WEIGHT = 2
 class Outcome:
     """`values` are keyed by `measure`, and lack whatever the service has no reference for.
 
-    There is no `confusion` for a summary that was not extracted.
+    There is no `confusion` for a summary that was not extracted, or that is scored against its source.
     """
 
     system: str
@@ -45,21 +46,28 @@ class Ranking:
 
 
 def score_summary(
-    output: Output, example: Example, budget: Budget, scorer: Scorer
+    output: Output, example: Example, budget: Budget, scorer: Scorer, *, source: bool = False, extra: Sequence[Any] = ()
 ) -> tuple[Confusion | None, dict[str, float]]:
-    """ROUGE moves with length, so under a word budget a longer text is cut at it first."""
-    text, room = output.text, budget.room(example.contract)
-    length = len(text.split())
+    """ROUGE moves with length, so under a word budget a longer text is cut at it first.
+
+    `extra` are registered metrics.
+    """
+    room, length = budget.room(example.contract), len(output.text.split())
     overran = (length if budget.unit == "words" else len(output.lines)) > room
     if overran and budget.unit == "words":
-        text = text[: [word.end() for word in re.finditer(r"\S+", text)][room - 1]]
+        output = output.cut(room)
     values = {"words": float(length), "overran": float(overran)}
-    for name, reference in references(example).items():
-        scores = scorer.score(text, reference)
+    for name, reference in references(example, source=source).items():
+        scores = scorer.score(output.text, reference)
         for metric in TEXT_METRICS:
             values[measure(metric, name)] = scores.meteor if metric == "meteor" else scores.rouge[metric].f
-    if output.sentences is None:
-        return None, values | _coverage(output.cases, example)
+        values |= {measure(metric.name, name): metric.score(output.text, reference) for metric in extra}
+        if source:
+            values[measure("mean_rouge", name)] = fmean(scores.rouge[metric].f for metric in ROUGES)
+    if source:
+        return None, values
+    if output.sentences is None:  # Nothing is known of the cases that a free text conveys, which is not to say none.
+        return None, values if output.cases is None else values | _coverage(output.cases, example)
     judged = (example.judgements[number] for number in output.sentences if number in example.judgements)
     return _confusion(output.sentences, example), values | _coverage(
         {case for one in judged for case in one.risky_cases}, example

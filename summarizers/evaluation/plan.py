@@ -1,25 +1,33 @@
 """What an experiment will run, and how its systems divide into tasks."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib.metadata import entry_points
 from typing import Any, Self
 
 from summarizers.budget import Budget
-from summarizers.catalog import System, parse_system
+from summarizers.catalog import MATCHING, PRIVBERT, Stored, System, parse_system
 from summarizers.corpora.folds import DEFAULT_FOLDS
 from summarizers.errors import BadInput, unknown
+from summarizers.evaluation.results import METRICS
 
 CORRECTIONS = ("holm", "bonferroni")
-SPLITS = ("folds", "test")
+AUTO = "auto"
+SPLITS = (AUTO, "folds", "test", "published")
+AGAINST = (AUTO, "labels", "source")
+# In place of a classifier: the categories that the dataset's own labels give.
+OWN_LABELS = "labels"
+METRICS_ENTRY_POINT = "privsum.metrics"
 MOST_FOLDS = 20
 MOST_SEEDS = 20
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`split` is `test` for the dataset's locked split, and `train_on` names another dataset to train on.
+    """`split` is `test` for the dataset's locked split, and `train_on` names another dataset to train on. A `sample`
+    is a number of services to test on, in place of folds. What is `auto` is settled from the dataset at launch.
 
-    `protocol` is a publication whose sentence splitter and aligner are used, and whose figures are shown beside ours.
+    `categories` is the classifier that sorts a policy for the systems that work by category. `metrics` are registered
+    ones. `protocol` is a publication whose figures are shown beside ours, and whose splitter and aligner are used.
     """
 
     systems: tuple[System, ...]
@@ -30,6 +38,10 @@ class Plan:
     split: str = SPLITS[0]
     train_on: str = ""
     protocol: str = ""
+    sample: int = 0
+    against: str = AUTO
+    categories: str = ""
+    metrics: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not 2 <= self.folds <= MOST_FOLDS:
@@ -38,10 +50,60 @@ class Plan:
             raise BadInput(f"An experiment takes from 1 to {MOST_SEEDS} seeds, not {self.seeds}.")
         if self.correction not in CORRECTIONS:
             raise unknown("correction", self.correction, CORRECTIONS)
+        if self.classifies and not all(system.classifier for system in self.systems):
+            raise BadInput(
+                "Category classifiers are compared with each other. Put other systems in another experiment."
+            )
+        if self.split == "published" and (self.train_on or not self.classifies):
+            raise BadInput("A published split divides one dataset's segments, so it serves category classifiers alone.")
+        if self.sample < 0 or (self.sample and self.split in ("test", "published")):
+            raise BadInput("A sample is a number of services, and takes the place of a split. Give one of the two.")
+        for system in self.systems:
+            self.leader_of(system)
+
+    @property
+    def classifies(self) -> bool:
+        return any(system.classifier for system in self.systems)
+
+    @property
+    def by_category(self) -> bool:
+        return any(system.by_category for system in self.systems)
+
+    @property
+    def against_source(self) -> bool:
+        return self.against == "source" and not self.classifies
 
     @property
     def cross_validates(self) -> bool:
-        return self.split == "folds" and not self.train_on
+        return self.split in (AUTO, "folds") and not self.train_on and not self.sample
+
+    def leader_of(self, system: System) -> System | None:
+        """The system whose length it takes, for each policy."""
+        if not system.length_of:
+            return None
+        leaders = [one for one in self.systems if one.bare_name == system.length_of and not one.length_of]
+        if len(leaders) != 1 or not leaders[0].summarises:
+            raise BadInput(f"{system.name} needs exactly one summarizer named {system.length_of} in the experiment.")
+        return leaders[0]
+
+    def with_models(self, encoder: str, matcher: str, stored: Stored) -> Self:
+        """With another encoder wherever PrivBERT would be used, and a trained matcher for `privbert-summ`."""
+
+        def changed(system: System) -> System:
+            if matcher and system.bare_name == MATCHING.name and not {"matcher", "encoder"} & system.options.keys():
+                return parse_system(system.with_options(matcher=matcher).name, stored)
+            if encoder and not system.is_outside and system.settings.get("encoder") == PRIVBERT:
+                return system.with_options(encoder=encoder)
+            return system
+
+        sorter = None if self.categories in ("", OWN_LABELS) else changed(parse_system(self.categories, stored))
+        systems = {system.name: system for system in map(changed, self.systems)}
+        plan = replace(self, systems=tuple(systems.values()), categories=sorter.name if sorter else self.categories)
+        if matcher and not any(system.matcher == matcher for system in plan.systems):
+            raise BadInput(f"No system here would use the matcher {matcher}. Add privbert-summ, or leave it out.")
+        if encoder and encoder != PRIVBERT and f"encoder={encoder}" not in " ".join([*systems, plan.categories]):
+            raise BadInput(f"No system here uses PrivBERT, for {encoder} to replace. Give it as a system's encoder=.")
+        return plan
 
     def runs(self, system: System) -> int:
         """The number of seeds, from 0, that a system is averaged over."""
@@ -58,9 +120,21 @@ class Plan:
         }
 
     @classmethod
-    def from_json(cls, data: dict[str, Any], trained: Collection[str] = ()) -> Self:
-        systems = tuple(parse_system(name, trained) for name in data["systems"])
+    def from_json(cls, data: dict[str, Any], stored: Stored = ()) -> Self:
+        systems = tuple(parse_system(name, stored) for name in data["systems"])
         budgets = tuple(Budget(**budget) for budget in data["budgets"])
-        return cls(
-            systems, budgets, **{name: value for name, value in data.items() if name not in ("systems", "budgets")}
-        )
+        return cls(**data | {"systems": systems, "budgets": budgets, "metrics": tuple(data.get("metrics", ()))})
+
+
+def registered_metrics() -> list[str]:
+    return sorted(
+        {name for point in entry_points(group=METRICS_ENTRY_POINT) if (name := point.name.lower()) not in METRICS}
+    )
+
+
+def parse_metrics(text: str) -> tuple[str, ...]:
+    names, known = tuple(dict.fromkeys(text.lower().replace(",", " ").split())), registered_metrics()
+    for name in names:
+        if name not in known:
+            raise unknown("registered metric", name, known)
+    return names

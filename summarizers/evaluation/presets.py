@@ -62,6 +62,33 @@ PRESETS = {
                 protocol="keymanesh2020",
             ),
         ),
+        Preset(
+            "privbert-categories",
+            "Privacy practices",
+            "Four category classifiers on OPP-115, beside the PrivBERT article's table. Slow without a GPU.",
+            Plan(
+                tuple(parse_systems("svm-tfidf,svm-word2vec,privbert-class,finetuned")),
+                (EQUAL_WORDS,),
+                protocol="privbert-categories",
+            ),
+        ),
+        Preset(
+            "privbert-summaries",
+            "Summaries by practice",
+            "PrivBERTSumm and its baselines on 24 policies, scored against their source. Slow without a GPU.",
+            Plan(
+                tuple(
+                    parse_systems(
+                        "privbert-summ,bert-kmeans,privbert-kmeans,lead:length_of=privbert-summ,random:length_of=privbert-summ"
+                    )
+                ),
+                (Budget(0.3, "ratio"),),
+                protocol="privbert-summaries",
+                sample=24,
+                against="source",
+                categories="privbert-class",
+            ),
+        ),
     )
 }
 DEFAULT_PRESET = "baselines"

@@ -1,4 +1,4 @@
-"""The two texts that a summary is scored against."""
+"""The texts that a summary is scored against."""
 
 from collections.abc import Iterable
 
@@ -19,7 +19,9 @@ def quoted(example: Example) -> list[int]:
     return list(firsts.values())
 
 
-def references(example: Example) -> dict[str, str]:
-    """Those that the contract has. One without any risk has neither."""
+def references(example: Example, *, source: bool = False) -> dict[str, str]:
+    """The contract itself, or else those that its labels give. One without any risk has neither."""
+    if source:
+        return {"source": lines_of(example.contract, range(len(example.contract.sentences)))}
     texts = {"quotes": lines_of(example.contract, quoted(example)), "plain": "\n".join(example.plain)}
     return {name: text for name, text in texts.items() if text}

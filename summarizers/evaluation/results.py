@@ -3,18 +3,25 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
-TEXT_METRICS = ("rouge1", "rouge2", "rougeLsum", "meteor")
+ROUGES = ("rouge1", "rouge2", "rougeLsum")
+TEXT_METRICS = (*ROUGES, "meteor")
 CURVES = "curves"  # The name of their plot.
-REFERENCES = {"quotes": "the risky quotes", "plain": "plain English"}
+REFERENCES = {"quotes": "the risky quotes", "plain": "plain English", "source": "the source"}
 METRICS = {
     "rouge1": "ROUGE-1",
     "rouge2": "ROUGE-2",
     "rougeLsum": "ROUGE-L",
     "meteor": "METEOR",
+    "mean_rouge": "Mean ROUGE",
     "precision": "Precision",
     "recall": "Recall",
     "micro_f1": "Micro-F1",
     "macro_f1": "Macro-F1",
+    "macro_precision": "Macro precision",
+    "macro_recall": "Macro recall",
+    "f1": "F1",
+    "service_f1": "F1 by policy",
+    "segments": "Segments",
     "average_precision": "Average precision",
     "case_coverage": "Case coverage",
     "weighted_case_coverage": "Weighted coverage",
@@ -25,19 +32,18 @@ METRICS = {
 }
 
 
+# They describe, and are not scores to win.
+COUNTS = ("words", "overran", "segments")
+
+
+def title_of_metric(metric: str) -> str:
+    """A metric that was registered or uploaded goes by its own name."""
+    return METRICS.get(metric, metric)
+
+
 def measure(metric: str, reference: str | None = None) -> str:
     """The name of a metric against a reference, as in the columns of `scores.csv`."""
     return f"{metric}_{reference}" if reference else metric
-
-
-# What can be told of a single service's summary.
-MEASURES = {
-    **{measure(metric, name): f"{METRICS[metric]} ({name})" for name in REFERENCES for metric in TEXT_METRICS},
-    **{
-        metric: METRICS[metric]
-        for metric in ("precision", "recall", "case_coverage", "weighted_case_coverage", "words", "overran")
-    },
-}
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,13 @@ class Row:
     runs: int = 1
     spread: float | None = None
 
+    @property
+    def measure(self) -> str:
+        """Its name among the scores of single services, if it is one of them."""
+        return (
+            measure(self.metric, self.reference) if self.budget and self.metric not in ("micro_f1", "macro_f1") else ""
+        )
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -62,7 +75,7 @@ class Comparison:
 
     a: str
     b: str
-    budget: str
+    budget: str | None
     reference: str | None
     metric: str
     difference: float
@@ -104,13 +117,26 @@ class Results:
     ceilings: list[str] = field(default_factory=list)
     curves: dict[str, Curves] = field(default_factory=dict)
     published: Published | None = None
+    # Outside systems that do not say what they were trained on.
+    unchecked: list[str] = field(default_factory=list)
+
+    @property
+    def measures(self) -> dict[str, str]:
+        """The title of everything that can be told of a single service's summary, by its name."""
+        return {
+            row.measure: title_of_metric(row.metric) + (f" ({row.reference})" if row.reference else "")
+            for row in self.rows
+            if row.measure
+        }
 
     @property
     def budgets(self) -> list[str]:
         return list(dict.fromkeys(row.budget for row in self.rows if row.budget))
 
     def column(self, budget: str | None, reference: str | None, metric: str) -> list[Row]:
-        return [row for row in self.rows if (row.budget, row.reference, row.metric) == (budget, reference, metric)]
+        """Every system's figure, over all categories."""
+        wanted = (budget, reference, None, metric)
+        return [row for row in self.rows if (row.budget, row.reference, row.category, row.metric) == wanted]
 
     def family(self, budget: str | None, reference: str | None, metric: str) -> list[Comparison]:
         """The tests that were corrected together."""

@@ -1,11 +1,13 @@
 """Which services each round of an experiment trains on, and which it tests."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from summarizers.corpora.folds import DEFAULT_FOLDS, LOCKED, assign_folds
+from summarizers.corpora.published_split import TEST
 from summarizers.errors import BadInput
-from summarizers.evaluation.plan import Plan
+from summarizers.evaluation.plan import OWN_LABELS, Plan
 from summarizers.types import Example
 
 
@@ -17,9 +19,10 @@ class Round:
     test: list[str]
 
 
-def trainable(examples: Sequence[Example]) -> list[Example]:
-    """All but the locked test split and its relatives."""
-    return [example for example in examples if example.fold >= 0]
+def trainable(examples: Sequence[Example], locked: Collection[str] = ()) -> list[Example]:
+    """All but the locked test split and its relatives. A snapshot from before the lock must be told who is `locked`."""
+    sealed = {example.group for example in examples if example.service in locked}
+    return [example for example in examples if example.fold >= 0 and example.group not in sealed]
 
 
 def divide(plan: Plan, examples: Sequence[Example], others: Sequence[Example] | None = None) -> list[Round]:
@@ -34,6 +37,12 @@ def divide(plan: Plan, examples: Sequence[Example], others: Sequence[Example] | 
             else "no labelled service outside its test split"
         )
         raise BadInput(f"The dataset has {lack}.")
+    if plan.split == "published":
+        tested = [one for one in tested if any(segment.part == TEST for segment in one.segments)]
+        if not tested:
+            raise BadInput("The dataset has no published split. Import one with it, or use its folds.")
+    if plan.sample:
+        return [_sampled(plan, tested, others)]
     if not plan.cross_validates:
         return [Round(_keys(trainable(examples if others is None else others)), _keys(tested))]
     groups = len({example.group for example in tested})
@@ -50,6 +59,18 @@ def divide(plan: Plan, examples: Sequence[Example], others: Sequence[Example] | 
         related = {example.group for example in test}
         rounds.append(Round(_keys([example for example in tested if example.group not in related]), _keys(test)))
     return rounds
+
+
+def _sampled(plan: Plan, examples: Sequence[Example], others: Sequence[Example] | None) -> Round:
+    """Drawn in an order that their names fix. Half are kept back if the dataset is small and must also train."""
+    trains = others is None and (
+        plan.categories not in ("", OWN_LABELS) or any(one.needs_training for one in plan.systems)
+    )
+    order = sorted(examples, key=lambda example: hashlib.sha256(f"sample:{example.service}".encode()).digest())
+    test = order[: min(plan.sample, max(1, len(order) // 2)) if trains else plan.sample]
+    related = {example.group for example in test}
+    rest = [example for example in examples if example.group not in related] if others is None else trainable(others)
+    return Round(_keys(rest), sorted(_keys(test)))
 
 
 def _keys(examples: Sequence[Example]) -> list[str]:

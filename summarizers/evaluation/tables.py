@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from summarizers.evaluation.results import (
-    MEASURES,
+    COUNTS,
     METRICS,
     REFERENCES,
     TEXT_METRICS,
     Comparison,
     Results,
     Row,
-    measure,
+    title_of_metric,
 )
 
 MARKS = ((0.01, "‡"), (0.05, "†"))
-HEADLINES = (("quotes", "rouge2"), ("plain", "rouge2"), (None, "case_coverage"))
+HEADLINES = (("source", "mean_rouge"), ("quotes", "rouge2"), ("plain", "rouge2"), (None, "case_coverage"))
 SELECTION_METRICS = ("precision", "recall", "micro_f1", "macro_f1", "case_coverage", "weighted_case_coverage")
 CLASSIFIER_METRICS = (
     "average_precision",
@@ -26,6 +26,7 @@ CLASSIFIER_METRICS = (
     "line_accuracy",
     "line_coverage",
 )
+CATEGORY_METRICS = ("precision", "recall", "micro_f1", "macro_precision", "macro_recall", "macro_f1", "service_f1")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Cell:
 
     @property
     def interval(self) -> str:
-        if self.row.metric in ("words", "overran"):
+        if self.row.metric in COUNTS:
             return ""
         return "–".join(spell(self.row.metric, end) for end in self.row.ci)
 
@@ -50,16 +51,10 @@ class Cell:
             f"±{self.row.spread:.3f} over {self.row.runs} runs" if self.row.spread is not None and self.interval else ""
         )
 
-    @property
-    def measure(self) -> str:
-        """Its name among the scores of single services, if it is one of them."""
-        name = measure(self.row.metric, self.row.reference)
-        return name if name in MEASURES and self.row.budget else ""
-
 
 @dataclass(frozen=True)
 class Line:
-    system: str
+    name: str
     is_ceiling: bool
     cells: list[Cell | None]  # None where the metric does not apply to the system.
 
@@ -71,10 +66,11 @@ class Table:
     note: str
     metrics: list[str]
     lines: list[Line]
+    heading: str = "System"
 
     @property
     def columns(self) -> list[str]:
-        return [METRICS[metric] for metric in self.metrics]
+        return list(map(title_of_metric, self.metrics))
 
 
 @dataclass(frozen=True)
@@ -86,7 +82,9 @@ class Family:
 
 
 def spell(metric: str, value: float) -> str:
-    return f"{value:.0f}" if metric == "words" else f"{value:.0%}" if metric == "overran" else f"{value:.3f}"
+    return (
+        f"{value:.0f}" if metric in ("words", "segments") else f"{value:.0%}" if metric == "overran" else f"{value:.3f}"
+    )
 
 
 def spell_p(p: float) -> str:
@@ -94,7 +92,8 @@ def spell_p(p: float) -> str:
 
 
 def describe(reference: str | None, metric: str) -> str:
-    return f"{METRICS[metric]} against {REFERENCES[reference]}" if reference else METRICS[metric].lower()
+    title = title_of_metric(metric)
+    return f"{title} against {REFERENCES[reference]}" if reference else title if title[1:2].isdigit() else title.lower()
 
 
 def legend(results: Results) -> str:
@@ -112,18 +111,28 @@ def finding(results: Results) -> str:
         for reference, metric in HEADLINES:
             if best := _best(results, results.column(budget, reference, metric)):
                 opening = f"At {budget}, {best.system} scores {best.mean:.3f} in {describe(reference, metric)}"
+                lengths = [row.mean for row in results.column(budget, None, "words") if row.system == best.system]
+                opening += f", with {lengths[0]:,.0f} words" if reference == "source" else ""
                 return opening + _standing(_against(results, best)) + "."
+    if _classifies(results) and (best := _best(results, results.column(None, None, "micro_f1"))):
+        by_policy = next(row for row in results.column(None, None, "service_f1") if row.system == best.system)
+        standing = _standing(_against(results, by_policy))
+        return f"{best.system} labels segments with a micro-F1 of {best.mean:.3f}{standing}."
     if best := _best(results, results.column(None, None, "average_precision")):
         return f"{best.system} ranks risky sentences with an average precision of {best.mean:.3f}."
     return "No competing system could be scored against a reference."
 
 
 def tables(results: Results) -> list[Table]:
+    if _classifies(results):
+        return list(_category_tables(results))
     found: list[Table] = []
+    extra = [key for key in dict.fromkeys((row.reference, row.metric) for row in results.rows) if key[1] not in METRICS]
     for budget in results.budgets:
         slug = budget.replace(" ", "-")
         for reference, name in REFERENCES.items():
-            columns = [*((reference, metric) for metric in TEXT_METRICS), (None, "words"), (None, "overran")]
+            columns: list[tuple[str | None, str]] = [(reference, metric) for metric in ("mean_rouge", *TEXT_METRICS)]
+            columns += [*(key for key in extra if key[0] == reference), (None, "words"), (None, "overran")]
             note = "F1 of ROUGE, and METEOR: means over {n} services."
             if any(results.column(budget, reference, metric) for metric in TEXT_METRICS):
                 found += _table(results, f"{reference}-{slug}", f"Against {name}, at {budget}", note, budget, columns)
@@ -132,6 +141,11 @@ def tables(results: Results) -> list[Table]:
         )
         columns = [(None, metric) for metric in SELECTION_METRICS]
         found += _table(results, f"selection-{slug}", f"Sentences selected, at {budget}", note, budget, columns)
+        note = "Means over {n} services, of scores that were computed elsewhere. Higher is taken to be better."
+        for metric in (metric for reference, metric in extra if reference is None):
+            found += _table(
+                results, f"uploaded-{metric}-{slug}", f"{metric}, at {budget}", note, budget, [(None, metric)]
+            )
     note = "Every sentence of {n} services, pooled. Each model flags at its own threshold, chosen on training services."
     columns = [(None, metric) for metric in CLASSIFIER_METRICS]
     return [*found, *_table(results, "classifiers", "Risk models as classifiers", note, None, columns)]
@@ -140,13 +154,40 @@ def tables(results: Results) -> list[Table]:
 def families(results: Results) -> list[Family]:
     return [
         Family(
-            f"At {budget}: {describe(reference, metric)}",
+            f"At {budget}: {describe(reference, metric)}" if budget else title_of_metric(metric),
             list(map(_better_first, results.family(budget, reference, metric))),
         )
         for budget, reference, metric in dict.fromkeys(
             (one.budget, one.reference, one.metric) for one in results.comparisons
         )
     ]
+
+
+def _classifies(results: Results) -> bool:
+    return any(row.category for row in results.rows)
+
+
+def _category_tables(results: Results) -> Iterator[Table]:
+    note = (
+        "The test segments of {n} services, pooled. Precision and recall are micro averages unless they say macro. "
+        "F1 by policy is a mean over services, and is what the tests compare."
+    )
+    yield from _table(
+        results, "categories", "Category classifiers", note, None, [(None, one) for one in CATEGORY_METRICS]
+    )
+    rows = {(row.system, row.category, row.metric): row for row in results.rows if row.category}
+    metrics = ["precision", "recall", "f1", "segments"]
+    for number, system in enumerate(dict.fromkeys(system for system, _, _ in rows), start=1):
+        lines = [
+            Line(
+                category,
+                False,
+                [(row := rows.get((system, category, one))) and Cell(row, False, "") for one in metrics],
+            )
+            for category in dict.fromkeys(category for _, category, _ in rows if category)
+        ]
+        note = "Segments counts the test segments that have the category."
+        yield Table(f"categories-{number}", f"{system}, by category", note, metrics, lines, "Category")
 
 
 def _better_first(pair: Comparison) -> Comparison:
@@ -196,14 +237,18 @@ def _table(
         by_system = [{cell.row.system: cell for cell in column} for column in columns]
         lines = [
             Line(system, system in results.ceilings, [cells.get(system) for cells in by_system])
-            for system in max(by_system, key=len)
+            for system in dict.fromkeys(row.system for row in results.rows)
+            if any(system in cells for cells in by_system)
         ]
         metrics = [column[0].row.metric for column in columns]
-        yield Table(key, title, note.format(n=columns[0][0].row.n), metrics, lines)
+        note = note.format(n=columns[0][0].row.n)
+        if unchecked := [line.name for line in lines if line.name in results.unchecked]:
+            note += f" Leakage unchecked: {', '.join(unchecked)}."
+        yield Table(key, title, note, metrics, lines)
 
 
 def _cells(results: Results, column: Sequence[Row]) -> list[Cell]:
-    best = None if column[0].metric in ("words", "overran") or len(column) < 2 else _best(results, column)
+    best = None if column[0].metric in COUNTS or len(column) < 2 else _best(results, column)
     p_values = _against(results, best) if best else {}
     return [
         Cell(

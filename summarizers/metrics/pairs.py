@@ -1,12 +1,11 @@
 """Pairing a file of candidates with a file of references."""
 
-import json
 from dataclasses import dataclass
-from typing import Any
 
 from summarizers.errors import BadInput
 from summarizers.text import limits
 from summarizers.text.decoding import clean, decode
+from summarizers.text.records import json_records
 from summarizers.text.sources import SourceFile
 
 
@@ -45,7 +44,8 @@ def _texts(file: SourceFile) -> tuple[dict[str, str], bool]:
     if file.path.suffix.lower() not in (".jsonl", ".ndjson", ".json") and not text.lstrip().startswith('{"'):
         return {str(number): " ".join(clean(line).split()) for number, line in enumerate(lines, start=1)}, True
     texts: dict[str, str] = {}
-    for place, record in _records(text, lines, file.name):
+    for unit, number, record in json_records(text, file.name):
+        place = f"{file.name}, {unit} {number}"
         if not isinstance(record, dict) or not isinstance(record.get("text"), str):
             raise BadInput(f'{place} has no "text". Write each record as {{"id": "1", "text": "…"}}.')
         if not isinstance(record.get("id"), str | int | float):
@@ -55,19 +55,3 @@ def _texts(file: SourceFile) -> tuple[dict[str, str], bool]:
             raise BadInput(f"{place} repeats the id {id!r}. Give each text its own.")
         texts[id] = clean(record["text"]).strip()
     return texts, False
-
-
-def _records(text: str, lines: list[str], name: str) -> list[tuple[str, Any]]:
-    number = 0
-    try:
-        if text.lstrip().startswith("["):
-            return [(f"{name}, record {at}", record) for at, record in enumerate(json.loads(text), start=1)]
-        records = []
-        for number, line in enumerate(lines):
-            if line.strip():
-                records.append((f"{name}, line {number + 1}", json.loads(line)))
-    except json.JSONDecodeError as error:
-        raise BadInput(
-            f"{name}, line {number + error.lineno}: not JSON ({error.msg}). Put one object on each line."
-        ) from None
-    return records

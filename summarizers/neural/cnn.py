@@ -10,9 +10,8 @@ from imblearn.over_sampling import SMOTE
 from numpy.typing import NDArray
 from torch import nn
 
-from summarizers.neural.cache import Vectors
 from summarizers.neural.devices import in_parts_that_fit
-from summarizers.neural.encoders import Encoder, frozen_encoder
+from summarizers.neural.encoders import Encoder, Vectors, frozen_encoder
 from summarizers.neural.fitting import Stepper, load_weights, weights_of
 from summarizers.risk.arrays import nested, text_array, text_of, within
 from summarizers.risk.calibration import Calibration

@@ -1,6 +1,5 @@
 """Any Hugging Face encoder, run over sentences in batches of like length."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property, lru_cache
@@ -9,49 +8,39 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from numpy.typing import NDArray
 
+from summarizers.disk_cache import DiskCache
 from summarizers.errors import BadInput
-from summarizers.neural.cache import VectorCache, Vectors
 from summarizers.neural.devices import choose_device, in_parts_that_fit, mixed_precision
+from summarizers.neural.pretrained import load_pretrained, signature_of, split_specials
 from summarizers.types import Progress, silent
 
 # A batch is bounded in tokens. On a CPU a small one stays in the processor's cache; a GPU needs a large one to be busy.
 BATCH_TOKENS = {"cpu": 1024}
 ACCELERATOR_BATCH_TOKENS = 32_768
 SENTENCE_TOKENS = 256
+WINDOW_TOKENS = 512
 STORED_AT_ONCE = 500
 
 Tokens = list[int]
+Vectors = NDArray[np.float16]
 
 
 class Encoder:
-    """`name` is a model on the hub, or a folder. No code or pickle of its own is ever loaded."""
+    """`name` is a model on the hub, or a folder. One that is `halved` lacks the top half of its layers."""
 
-    def __init__(self, name: str) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+    def __init__(self, name: str, *, halved: bool = False) -> None:
         self.name, self.device = name, choose_device()
-        try:
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            model = transformers.AutoModel.from_pretrained(
-                name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
-            )
-        except (OSError, ValueError, KeyError, ImportError) as error:
-            raise BadInput(
-                f"The encoder {name} cannot be loaded ({str(error).strip().splitlines()[0][:200]}). Check its name on "
-                "huggingface.co and the network, or give encoder= a folder that holds it with safetensors weights."
-            ) from None
+        self._tokenizer, model = load_pretrained(name, transformers.AutoModel, "encoder", halved=halved)
+        # How many sequences have gone through it.
+        self.passes = 0
         self.model = (model.get_encoder() if model.config.is_encoder_decoder else model).to(self.device).eval()
         self.width: int = model.config.hidden_size
 
     @cached_property
     def signature(self) -> str:
-        """A hash of its weights, since a name on the hub or a folder may come to hold others."""
-        digest = hashlib.sha256()
-        for name, weights in self.model.named_parameters():
-            if "pooler" not in name:  # Unused here, and drawn at random where a checkpoint lacks it.
-                digest.update(weights.detach().flatten()[:4096].cpu().numpy().tobytes())
-        return digest.hexdigest()
+        return signature_of(self.model)
 
     def tokenize(self, texts: Sequence[str], limit: int) -> list[Tokens]:
         limit = min(limit, self._tokenizer.model_max_length)
@@ -60,6 +49,7 @@ class Encoder:
 
     def states(self, batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor]:
         """The last layer's vector for each token of a padded batch, and the mask of the real ones."""
+        self.passes += len(batch)
         longest, padding = max(map(len, batch)), self._tokenizer.pad_token_id or 0
         ids = torch.tensor([tokens + [padding] * (longest - len(tokens)) for tokens in batch], device=self.device)
         mask = (
@@ -75,8 +65,12 @@ class Encoder:
         self, work: Callable[[Sequence[Tokens]], list[Any]], texts: Sequence[str], limit: int
     ) -> Iterator[tuple[int, Any]]:
         """Each text's number and result, the longest texts first."""
-        tokens = self.tokenize(texts, limit)
-        order = sorted(range(len(texts)), key=lambda number: -len(tokens[number]))
+        return self._run_tokens(work, self.tokenize(texts, limit))
+
+    def _run_tokens(
+        self, work: Callable[[Sequence[Tokens]], list[Any]], tokens: Sequence[Tokens]
+    ) -> Iterator[tuple[int, Any]]:
+        order = sorted(range(len(tokens)), key=lambda number: -len(tokens[number]))
         start = 0
         while start < len(order):
             size = max(1, BATCH_TOKENS.get(self.device.type, ACCELERATOR_BATCH_TOKENS) // len(tokens[order[start]]))
@@ -90,43 +84,71 @@ class Encoder:
             states = self.states(batch)[0].half().cpu().numpy()
             return [rows[: len(tokens)].copy() for rows, tokens in zip(states, batch, strict=True)]
 
-        return self._cached("tokens", work, texts, limit, progress)
+        return self._cached(f"tokens:{limit}", lambda missing: self.run(work, missing, limit), texts, progress)
 
     def sentence_vectors(self, texts: Sequence[str], progress: Progress = silent) -> Vectors:
         def work(batch: Sequence[Tokens]) -> list[Vectors]:
             return list(self.mean_states(batch).half().cpu().numpy()[:, None])
 
-        return np.concatenate(self._cached("mean", work, texts, SENTENCE_TOKENS, progress))
+        def encode(missing: Sequence[str]) -> Iterator[tuple[int, Vectors]]:
+            return self.run(work, missing, SENTENCE_TOKENS)
+
+        return np.concatenate(self._cached(f"mean:{SENTENCE_TOKENS}", encode, texts, progress))
+
+    def text_vectors(self, texts: Sequence[str], progress: Progress = silent) -> NDArray[np.float32]:
+        """The mean token vector of each whole text, however many windows it takes."""
+
+        def encode(missing: Sequence[str]) -> Iterator[tuple[int, Vectors]]:
+            for first in range(0, len(missing), STORED_AT_ONCE):
+                owners, windows = self.windows(missing[first : first + STORED_AT_ONCE])
+                sums = np.zeros((owners[-1] + 1, self.width), dtype=np.float32)
+                for at, vector in self._run_tokens(lambda batch: list(self.mean_states(batch).cpu().numpy()), windows):
+                    sums[owners[at]] += len(windows[at]) * vector
+                    progress(first / len(missing), f"Encoding on {self.device}")
+                means = sums / np.bincount(owners, list(map(len, windows)))[:, None]
+                yield from enumerate(means.astype(np.float16)[:, None], start=first)
+
+        return np.concatenate(self._cached(f"windows:{WINDOW_TOKENS}", encode, texts, progress), dtype=np.float32)
+
+    def windows(self, texts: Sequence[str]) -> tuple[list[int], list[Tokens]]:
+        """The texts in pieces that the encoder can take, and the number of each piece's text."""
+        limit = min(WINDOW_TOKENS, self._tokenizer.model_max_length)
+        owners, windows = [], []
+        for number, (ids, before, after) in enumerate(split_specials(self._tokenizer, texts)):
+            count = -(-len(ids) // (limit - len(before) - len(after))) or 1
+            owners += [number] * count
+            windows += [[*before, *part.tolist(), *after] or [0] for part in np.array_split(ids, count)]
+        return owners, windows
 
     def _cached(
         self,
         kind: str,
-        work: Callable[[Sequence[Tokens]], list[Vectors]],
+        encode: Callable[[Sequence[str]], Iterator[tuple[int, Vectors]]],
         texts: Sequence[str],
-        limit: int,
         progress: Progress,
     ) -> list[Vectors]:
-        with closing(VectorCache(f"{self.signature}:{kind}:{limit}", self.width)) as cache:
-            known = cache.get(set(texts))
+        with closing(DiskCache(f"{self.signature}:{kind}")) as cache:
+            stored = cache.get(set(texts))
+            known = {text: np.frombuffer(data, "<f2").reshape(-1, self.width) for text, data in stored.items()}
             missing = [text for text in dict.fromkeys(texts) if text not in known]
-            fresh: dict[str, Vectors] = {}
-            for done, (number, vectors) in enumerate(self.run(work, missing, limit), start=1):
-                known[missing[number]] = fresh[missing[number]] = vectors
+            fresh: dict[str, bytes] = {}
+            for done, (number, vectors) in enumerate(encode(missing), start=1):
+                known[missing[number]], fresh[missing[number]] = vectors, vectors.astype("<f2").tobytes()
                 if done % STORED_AT_ONCE == 0 or done == len(missing):  # So that a stopped run resumes.
                     cache.put(fresh)
                     fresh.clear()
-                    progress(done / len(missing), f"Encoding sentences on {self.device}")
+                    progress(done / len(missing), f"Encoding on {self.device}")
         return [known[text] for text in texts]
 
 
-def frozen_encoder(name: str, signature: str = "") -> Encoder:
+def frozen_encoder(name: str, signature: str = "", *, halved: bool = False) -> Encoder:
     """A shared copy, which must not be trained. `signature` is the one that a model was trained over."""
-    encoder = _shared(name, choose_device())
+    encoder = _shared(name, halved, choose_device())
     if signature not in ("", encoder.signature):
         raise BadInput(f"The encoder {name} has other weights than when this model was trained. Train the model again.")
     return encoder
 
 
-@lru_cache(maxsize=1)
-def _shared(name: str, _device: torch.device) -> Encoder:
-    return Encoder(name)
+@lru_cache(maxsize=2)  # A classifier's and a summarizer's may take turns.
+def _shared(name: str, halved: bool, _device: torch.device) -> Encoder:
+    return Encoder(name, halved=halved)

@@ -9,8 +9,8 @@ import torch
 from torch import nn
 from transformers import get_linear_schedule_with_warmup
 
-from summarizers.neural.encoders import Encoder, Tokens
-from summarizers.neural.fitting import Stepper, load_weights, weights_of
+from summarizers.neural.encoders import Encoder
+from summarizers.neural.fitting import Stepper, batches_of_like_length, load_weights, weights_of
 from summarizers.risk.arrays import nested, text_array, text_of, within
 from summarizers.risk.calibration import Calibration
 from summarizers.risk.protocol import Arrays, Assessment, Training
@@ -19,7 +19,6 @@ from summarizers.types import Contract, Progress, Scores, silent, stage
 
 TOKENS = 96
 BATCH = 32
-BATCHES_SORTED_TOGETHER = 30
 UNDERSAMPLED_TO = 4
 LOSSES_RECORDED = 40
 
@@ -75,7 +74,7 @@ def _fit(encoder: Encoder, output: nn.Linear, sample: Labelled, epochs: int, rat
         return nn.functional.binary_cross_entropy_with_logits(margins, targets[numbers], reduction="sum")
 
     random = np.random.default_rng(training.seed)
-    batches = [batch for _ in range(epochs) for batch in _batches(tokens, random)]
+    batches = [batch for _ in range(epochs) for batch in batches_of_like_length(tokens, BATCH, random)]
     optimizer = torch.optim.AdamW([*encoder.model.parameters(), *output.parameters()], lr=rate)
     schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 10, len(batches))
     stepper, losses = Stepper(optimizer, encoder.device, loss), []
@@ -88,15 +87,6 @@ def _fit(encoder: Encoder, output: nn.Linear, sample: Labelled, epochs: int, rat
             training.record_loss(float(np.mean(losses)))
             losses.clear()
     encoder.model.eval()
-
-
-def _batches(tokens: Sequence[Tokens], random: np.random.Generator) -> list[list[int]]:
-    """In random order, each of sentences of like length, so that little of it is padding."""
-    order, batches = random.permutation(len(tokens)).tolist(), []
-    for start in range(0, len(order), BATCH * BATCHES_SORTED_TOGETHER):
-        pool = sorted(order[start : start + BATCH * BATCHES_SORTED_TOGETHER], key=lambda number: len(tokens[number]))
-        batches += [pool[at : at + BATCH] for at in range(0, len(pool), BATCH)]
-    return [batches[at] for at in random.permutation(len(batches))]
 
 
 def _read(encoder: Encoder, output: nn.Linear, texts: Sequence[str], progress: Progress) -> tuple[Scores, Scores]:

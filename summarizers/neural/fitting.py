@@ -8,6 +8,8 @@ import torch
 from summarizers.neural.devices import is_out_of_memory, make_room, mixed_precision
 from summarizers.risk.protocol import Arrays
 
+BATCHES_SORTED_TOGETHER = 30
+
 
 class Stepper:
     """If a batch does not fit, it and all later ones go in halves whose gradients add up to the same step."""
@@ -40,6 +42,15 @@ class Stepper:
             loss = self._loss(part) / whole
         loss.backward()
         return loss.item()
+
+
+def batches_of_like_length(tokens: Sequence[Sequence[int]], size: int, random: np.random.Generator) -> list[list[int]]:
+    """In random order, and with little padding."""
+    order, batches = random.permutation(len(tokens)).tolist(), []
+    for start in range(0, len(order), size * BATCHES_SORTED_TOGETHER):
+        pool = sorted(order[start : start + size * BATCHES_SORTED_TOGETHER], key=lambda number: len(tokens[number]))
+        batches += [pool[at : at + size] for at in range(0, len(pool), size)]
+    return [batches[at] for at in random.permutation(len(batches))]
 
 
 def weights_of(module: torch.nn.Module) -> Arrays:

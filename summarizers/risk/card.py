@@ -7,7 +7,7 @@ from typing import Self
 
 from safetensors import safe_open
 
-from summarizers.catalog import Value
+from summarizers.methods import Value
 from summarizers.types import Case
 
 

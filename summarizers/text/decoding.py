@@ -1,7 +1,9 @@
 """Bytes to text, whatever saved them."""
 
 import codecs
+import io
 import re
+from typing import IO
 
 import charset_normalizer
 import ftfy
@@ -31,6 +33,23 @@ def decode(data: bytes, name: str, declared: str | None = None) -> str:
     if text is None or len(CONTROL.findall(sample)) > 2 + len(sample) / 50:
         raise BadInput(f"{name} is not a text file. Save it as text, Markdown, HTML, PDF or DOCX.")
     return text.removeprefix("\ufeff")
+
+
+def streamed(file: IO[bytes], name: str) -> io.TextIOWrapper:
+    """The text of a file too large to hold. It is UTF-8 or says what it is, and a stray byte is Windows-1252."""
+    sample = file.read(4000)
+    file.seek(0)
+    decode(sample, name)
+    marked = next((encoding for mark, encoding in BYTE_ORDER_MARKS if sample.startswith(mark)), None)
+    return io.TextIOWrapper(file, marked or _unmarked_utf16(sample) or "utf-8-sig", errors="western", newline="")
+
+
+def _as_western(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("western", _as_western)
 
 
 def clean(text: str) -> str:

@@ -60,6 +60,11 @@ def split(document: Document) -> Document:
     return replace(document, boundaries=tuple(boundaries))
 
 
+def sentences_in(text: str) -> list[str]:
+    """Of a text that is not stored as a document, such as a summary."""
+    return [text[start:end] for start, end, _ in split(Document(text)).boundaries]
+
+
 def _sentences(line: str) -> Iterator[tuple[int, int]]:
     cuts = {0, len(line)}
     if INNER_STOP.search(line):

@@ -24,6 +24,10 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 csv.field_size_limit(limits.DOCUMENT_BYTES)
 
 
+class MissingColumns(BadInput):
+    """Told apart by a reader that knows other names for its columns."""
+
+
 @dataclass(frozen=True)
 class Row:
     """`number` is the one that a spreadsheet shows beside it."""
@@ -31,12 +35,13 @@ class Row:
     file: str
     number: int
     cells: dict[str, str]
+    unit: str = "row"
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
 
     def error(self, problem: str) -> BadInput:
-        return BadInput(f"{self.file}, row {self.number}: {problem}")
+        return BadInput(f"{self.file}, {self.unit} {self.number}: {problem}")
 
 
 def read_table(data: bytes, name: str, required: Sequence[str]) -> list[Row]:
@@ -101,20 +106,20 @@ def _read_csv(text: str, name: str, required: Sequence[str]) -> list[Row]:
 def _no_header(headers: list[list[str]], name: str, required: Sequence[str]) -> BadInput:
     nearest = max([[], *headers], key=lambda columns: len(set(required) & set(columns)))
     missing = " or ".join(repr(column) for column in required if column not in nearest)
-    return BadInput(f"{name} has no column {missing}. Its header row must name: {', '.join(required)}.")
+    return MissingColumns(f"{name} has no column {missing}. Its header row must name: {', '.join(required)}.")
 
 
 def _likeliest_header(grid: Iterator[Sequence[str]], required: Sequence[str]) -> tuple[int, list[str]]:
     """The line that names most of the required columns, and its number. Reads no further than one that names all."""
     best: tuple[int, list[str]] = (0, [])
     for number, cells in enumerate(islice(grid, HEADER_WITHIN), start=1):
-        best = max(best, (number, list(map(_column, cells))), key=lambda line: len(set(required) & set(line[1])))
+        best = max(best, (number, list(map(column_name, cells))), key=lambda line: len(set(required) & set(line[1])))
         if set(required) <= set(best[1]):
             break
     return best
 
 
-def _column(cell: str) -> str:
+def column_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
 
 
@@ -123,7 +128,7 @@ def _rows(grid: Iterator[Sequence[str]], header: list[str], name: str, first: in
         raise BadInput(f"{name} has two columns named {twice!r}. Remove or rename one.")
     for number, raw in enumerate(grid, start=first):
         cells = [clean(cell).strip() for cell in raw]
-        if not any(cells) or all(_column(cell[:60]) == column for cell, column in zip(cells, header, strict=False)):
+        if not any(cells) or all(column_name(cell[:60]) == column for cell, column in zip(cells, header, strict=False)):
             continue
         cells = [cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell for cell in cells]
         row = Row(name, number, dict(zip(header, cells, strict=False)))

@@ -1,52 +1,82 @@
-"""Training a named model on a dataset, and importing one that was trained elsewhere."""
+"""Training a named model, and importing one that was trained elsewhere."""
 
+from annotations.articles.models import ArticleSet
+from annotations.articles.queries import ranked_in
 from annotations.datasets.models import Dataset, Snapshot
 from annotations.datasets.snapshots import take_snapshot
-from annotations.inference.actions import record_model, store_model_file
-from annotations.inference.models import RiskModel
+from annotations.inference.actions import check_model_name, record_model, record_practice_model, store_model_file
+from annotations.inference.models import StoredModel
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
-from summarizers.catalog import parse_system
+from summarizers.catalog import CLASSIFIERS, MATCHING, parse_system
+from summarizers.categories.card import PracticeCard
+from summarizers.categories.classifier import Classifier, train_classifier
+from summarizers.corpora.published_split import TEST, TRAIN, VALIDATION
 from summarizers.evaluation.rounds import trainable
+from summarizers.matching.training import MatcherLesson, TrainedMatcher, train_matcher
+from summarizers.model_files import method_in
+from summarizers.risk.card import Card
 from summarizers.risk.protocol import Training
 from summarizers.risk.shipped.lines import with_own_lines
 from summarizers.risk.trained import Provenance, Trained, train
 from summarizers.text import limits
 from summarizers.text.sources import single_file
 from summarizers.types import stage
-from workers.cache import examples_of
+from workers.cache import CATEGORIES, RISKS, examples_of
+from workers.handlers.articles import rank_candidates
 
 
 def handle(lease: Lease) -> None:
-    arguments = lease.job.arguments
+    arguments, system = lease.job.arguments, parse_system(lease.job.arguments["method"])
     if arguments["snapshot"]:
         snapshot = Snapshot.objects.get(pk=arguments["snapshot"])
     else:
         snapshot = take_snapshot(Dataset.objects.get(pk=arguments["dataset"]), stage(lease.progress, 0, 0.05))
-    # A snapshot from before the lock still lists the locked services among its folds.
-    locked = {example.group for example in examples_of(snapshot) if example.service in snapshot.dataset.locked}
-    examples = [example for example in trainable(examples_of(snapshot)) if example.group not in locked]
+    examples = trainable(examples_of(snapshot, CATEGORIES if system.classifier else RISKS), snapshot.dataset.locked)
     lease.log(f"Training on {len(examples)} services of snapshot {snapshot}.")
     if arguments["own_lines"]:
         examples = with_own_lines(examples)
     training = Training(examples, arguments["seed"], stage(lease.progress, 0.05, 1), lease.record_loss)
-    trained = train(parse_system(arguments["method"]), training, provenance(snapshot))
-    _store(lease, trained.to_bytes(), trained, snapshot)
+    if system.classifier and snapshot.scheme:
+        classifier = train_classifier(system, training, snapshot.scheme, provenance(snapshot))
+        _store(lease, classifier.to_bytes(examples), classifier.card, snapshot)
+    else:
+        trained = train(system, training, provenance(snapshot))
+        _store(lease, trained.to_bytes(), trained.card, snapshot)
+
+
+def handle_matcher(lease: Lease) -> None:
+    arguments = lease.job.arguments
+    articles = ArticleSet.objects.get(pk=arguments["articles"])
+    rank_candidates(lease, articles, stage(lease.progress, 0, 0.03))
+    fitting, validation, test = (ranked_in(articles, part) for part in (TRAIN, VALIDATION, TEST))
+    lease.log(f"Training on {len(fitting):,} articles and copies.")
+    progress = stage(lease.progress, 0.03, 1)
+    lesson = MatcherLesson(fitting, validation, test, arguments["seed"], progress, lease.record_loss)
+    matcher = train_matcher(lesson, arguments["options"], articles.name)
+    _store(lease, matcher.to_bytes(), matcher.card, None)
 
 
 def handle_import(lease: Lease) -> None:
     source = lease.job.arguments["source"]
     with uploads.on_disk(source) as path:
         data = single_file(path, source["name"]).read(2 * limits.ARCHIVE_BYTES)
-    trained = Trained.from_bytes(data, source["name"])
-    _store(lease, data, trained, Snapshot.objects.filter(hash=trained.card.snapshot).first())
+    method = method_in(data, source["name"])
+    kind = TrainedMatcher if method == MATCHING.name else Classifier if method in CLASSIFIERS else Trained
+    card = kind.from_bytes(data, source["name"]).card
+    _store(lease, data, card, Snapshot.objects.filter(hash=card.snapshot).first())
     uploads.discard(source)
 
 
-def _store(lease: Lease, data: bytes, trained: Trained, snapshot: Snapshot | None) -> None:
-    file = store_model_file(data)
+def _store(lease: Lease, data: bytes, card: Card | PracticeCard, snapshot: Snapshot | None) -> None:
+    name, file = lease.job.arguments["name"], store_model_file(data)
     with lease.hold():
-        model = record_model(lease.job.arguments["name"], RiskModel.Origin.TRAINED, file, trained.card, snapshot)
+        check_model_name(name)
+        model = (
+            record_model(name, StoredModel.Origin.TRAINED, file, card, snapshot)
+            if isinstance(card, Card)
+            else record_practice_model(name, StoredModel.Origin.TRAINED, file, card, snapshot)
+        )
         lease.succeed(url=model.get_absolute_url(), model=model.pk)
 
 

@@ -3,23 +3,33 @@ const policy = document.querySelector(".policy");
 const strip = document.querySelector(".strip");
 const controls = document.querySelector(".controls");
 const sentences = [...policy.querySelectorAll("[data-n]")];
-const quotes = new Map([...document.querySelectorAll("#chosen .quote")].map((quote) => [Number(quote.dataset.n), quote]));
+const quotes = [...document.querySelectorAll("#chosen .quote")];
 const choices = JSON.parse(document.getElementById("choices")?.textContent ?? "null");
 let chosen = new Set();
 
+// A sentence that is in several practices has a quote in each.
+const quoteOf = (number) => quotes.find((quote) => Number(quote.dataset.n) === number && !quote.parentElement.hidden);
+
+function numbersFor(quote, view) {
+  const practice = quote.closest("[data-practice]")?.dataset.practice;
+  if (practice) return choices.practices[practice][view.within][view[practice]];
+  return view.topic ? choices.topics[view.topic].slice(0, view.length) : choices.modes[view.mode][view.length - 1];
+}
+
 function showSummary() {
   const view = Object.fromEntries(new FormData(controls));
-  chosen = new Set(view.topic ? choices.topics[view.topic].slice(0, view.length) : choices.modes[view.mode][view.length - 1]);
-  for (const [number, quote] of quotes) {
+  for (const quote of quotes) quote.parentElement.hidden = !numbersFor(quote, view).includes(Number(quote.dataset.n));
+  chosen = new Set(quotes.filter((quote) => !quote.parentElement.hidden).map((quote) => Number(quote.dataset.n)));
+  for (const number of quotes.map((quote) => Number(quote.dataset.n))) {
     const sentence = sentences[number];
-    quote.parentElement.hidden = !chosen.has(number);
     sentence.classList.toggle("chosen", chosen.has(number));
     if (chosen.has(number)) Object.assign(sentence, { tabIndex: 0, role: "link" });
     else for (const name of ["tabindex", "role"]) sentence.removeAttribute(name);
   }
   for (const group of document.querySelectorAll("[data-group]")) group.hidden = !group.querySelector("li:not([hidden])");
+  for (const group of document.querySelectorAll("[data-practice]")) group.classList.toggle("skipped", view[group.dataset.practice] === "0");
   for (const hint of controls.querySelectorAll("[data-mode]")) hint.hidden = hint.dataset.mode !== (view.topic ? "topic" : view.mode);
-  controls.querySelector("output").value = view.length;
+  for (const output of controls.querySelectorAll("output")) output.value = view.length;
   drawStrip();
   return view;
 }
@@ -38,7 +48,7 @@ function drawStrip() {
 function makeCurrent(number) {
   for (const element of document.querySelectorAll(".current")) element.classList.remove("current");
   sentences[number].classList.add("current");
-  quotes.get(number)?.classList.add("current");
+  quoteOf(number)?.classList.add("current");
 }
 
 function goToSentence(number) {
@@ -53,8 +63,8 @@ function goToQuote(event) {
   if (Number.isNaN(number) || !getSelection().isCollapsed) return;
   event.preventDefault(); // Or the same Enter would follow the link that it lands on.
   makeCurrent(number);
-  quotes.get(number).scrollIntoView({ block: "nearest" });
-  quotes.get(number).focus({ preventScroll: true });
+  quoteOf(number).scrollIntoView({ block: "nearest" });
+  quoteOf(number).focus({ preventScroll: true });
 }
 
 // A link ends in #at-<version>-<offset>, and the offset may lie anywhere in its sentence.
@@ -66,7 +76,7 @@ function followAddress() {
 
 if (choices) {
   showSummary();
-  controls.addEventListener("input", (event) => {
+  controls.parentElement.addEventListener("input", (event) => {
     if (event.target.name === "model") return controls.submit();
     history.replaceState(null, "", `?${new URLSearchParams(showSummary())}`);
   });

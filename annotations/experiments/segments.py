@@ -1,0 +1,56 @@
+"""The segments behind a category classifier's figures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from annotations.corpus.queries import segmentations_by_id
+from annotations.datasets.models import FrozenContract
+from annotations.datasets.snapshots import example_of
+from annotations.experiments.models import Experiment
+from summarizers.categories.lessons import tested_segments, truth_of
+from summarizers.text.segments import text_of
+
+VERDICTS = {"missed": "Missed", "wrong": "Wrongly given", "found": "Found"}
+
+
+@dataclass(frozen=True)
+class Classified:
+    contract: FrozenContract
+    system: str
+    seed: int
+    version: int
+    start: int
+    end: int
+    text: str
+    labelled: tuple[str, ...]
+    predicted: tuple[str, ...]
+
+    def verdict(self, category: str) -> str:
+        """One of VERDICTS, or empty if neither side gives it the category."""
+        if category in self.labelled:
+            return "found" if category in self.predicted else "missed"
+        return "wrong" if category in self.predicted else ""
+
+
+def classified(experiment: Experiment, **only: object) -> Iterator[Classified]:
+    """In the order of the services' keys. `only` narrows it to a `system` or a `seed`."""
+    sortings, published = experiment.sortings.filter(**only), experiment.plan.split == "published"
+    contracts = FrozenContract.objects.filter(pk__in=sortings.values("contract")).select_related("service", "snapshot")
+    for contract in sorted(contracts, key=lambda one: one.service.key):
+        example, parts = example_of(contract), segmentations_by_id(contract.segmentations)
+        for sorting in sortings.filter(contract=contract).order_by("system", "seed"):
+            for number, (*_, chosen) in zip(
+                tested_segments(example, published=published), sorting.segments, strict=True
+            ):
+                segment = example.segments[number]
+                yield Classified(
+                    contract,
+                    sorting.system,
+                    sorting.seed,
+                    parts[segment.document].version_id,
+                    segment.start,
+                    segment.end,
+                    text_of(segment, example.contract),
+                    truth_of(segment, published=published),
+                    tuple(chosen),
+                )

@@ -1,0 +1,67 @@
+"""Adding someone else's system to the site."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+
+from annotations.accounts.models import User
+from annotations.datasets.models import Dataset
+from annotations.inference.actions import check_model_name
+from annotations.inference.models import OutsideSystem
+from annotations.jobs.actions import enqueue
+from annotations.jobs.models import Job
+from annotations.jobs.uploads import Source
+from summarizers import catalog
+from summarizers.errors import BadInput
+from summarizers.methods import Value
+from summarizers.outside.prompts import address_of, check_chat
+from summarizers.text.names import key_of
+
+
+def check_outside_name(name: str) -> None:
+    earlier = OutsideSystem.objects.filter(name=name).first()
+    if earlier is None:
+        check_model_name(name)
+    elif earlier.used:
+        raise BadInput(f"An experiment has used {name}, so it cannot be replaced. Choose another name.")
+
+
+def declared_services(text: str) -> list[str] | None:
+    """From a list that someone typed. To say `none` is a declaration, and to say nothing is not."""
+    keys = sorted({key_of(name) for name in re.split(r"[,;\n]", text) if name.strip()})
+    return None if not keys else [] if keys == ["none"] else keys
+
+
+def submit_outputs(
+    source: Source,
+    name: str,
+    dataset: Dataset,
+    trained_on: Sequence[str] | None,
+    *,
+    user: User | None = None,
+    inline: bool = False,
+) -> Job:
+    check_outside_name(name)
+    arguments = {"source": source, "name": name, "dataset": dataset.pk, "trained_on": trained_on}
+    return enqueue("outputs", f"Read the outputs of {name}", arguments, user=user, inline=inline)
+
+
+def save_chat(name: str, options: Mapping[str, Value]) -> OutsideSystem:
+    settings = catalog.WRITERS[catalog.CHAT].settings(options)
+    check_chat(str(settings["model"]), str(settings["prompt"]))
+    settings["url"] = settings["url"] and address_of(str(settings["url"]))
+    return replace_outside(name, kind=catalog.CHAT, settings=settings)
+
+
+@transaction.atomic
+def replace_outside(name: str, **details: Any) -> OutsideSystem:
+    list(OutsideSystem.objects.select_for_update().filter(name=name))
+    check_outside_name(name)
+    OutsideSystem.objects.filter(name=name).delete()
+    return OutsideSystem.objects.create(name=name, **details)
+
+
+def mark_used(systems: Sequence[catalog.System]) -> None:
+    OutsideSystem.objects.filter(name__in=[system.stored for system in systems]).update(used=True)

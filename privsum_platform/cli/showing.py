@@ -1,0 +1,49 @@
+"""A summary or a classification, in a terminal."""
+
+import json
+import shutil
+import sys
+import textwrap
+
+import click
+
+from annotations.inference.printing import Printed
+from summarizers import reading
+
+
+def show_as_json(printed: Printed, system: str) -> None:
+    """A sentence in the system's own words has no place in the source, only a `nearest` one."""
+    sentences = [one.to_json() for one in printed.sentences]
+    for line, near in printed.written:
+        nearest = near and {name: near.to_json()[name] for name in ("text", "start", "end")}
+        empty = dict.fromkeys(["start", "end", "lead_in", "risk", "case", "classification", "topic", "plain"])
+        sentences.append({"text": line, **empty, "weak": False, "categories": [], "nearest": nearest})
+    click.echo(json.dumps({"source": printed.source, "system": system, "sentences": sentences}, ensure_ascii=False))
+
+
+def show_as_text(printed: Printed, heading: str) -> None:
+    click.secho(f"{printed.source} ({heading})", bold=True)
+    if printed.nothing_stood_out:
+        click.echo(reading.NOTHING_STOOD_OUT)
+    for name, sentences in printed.sections or [("", printed.sentences)]:
+        if name:
+            click.secho(f"\n{name}", underline=True)
+        for one in sentences:
+            _show_sentence(one, with_categories=not name)
+    for line, nearest in printed.written:
+        click.echo(f"- {line}")
+        click.secho(f"  Nearest passage: {nearest.sentence.text if nearest else 'none'}", dim=True)
+    click.echo()
+
+
+def _show_sentence(one: reading.Shown, *, with_categories: bool) -> None:
+    label = (
+        "-" if one.risk is None else f"{one.severity.upper() if one.is_flagged else one.severity:<7} {one.percent:>2}% "
+    )
+    lines = [" ".join(filter(None, [one.sentence.lead_in, one.sentence.text]))]
+    if with_categories and one.categories:
+        lines[0] += f" [{'; '.join(one.categories)}]"
+    if sys.stdout.isatty():
+        lines = textwrap.wrap(lines[0], max(20, min(110, shutil.get_terminal_size().columns) - len(label) - 1))
+    body = ("\n" + " " * (len(label) + 1)).join([click.style(one.line, bold=True)] * bool(one.line) + lines)
+    click.echo(f"{click.style(label, fg='red' if one.is_flagged else None, dim=one.weak)} {body}")

@@ -1,0 +1,36 @@
+"""`seq2seq`: any Hugging Face model that writes a summary."""
+
+from summarizers.budget import Budget
+from summarizers.neural.generating import Generator
+from summarizers.output import Output
+from summarizers.outside.chunks import condensed, words_for
+from summarizers.outside.written import written
+from summarizers.types import Example, Progress
+
+TOKENS_IN_A_WORD = 1.4
+SPECIAL_TOKENS = 4
+
+
+class Seq2SeqWriter:
+    trained_on = None
+
+    def __init__(self, *, model: str, prefix: str, beams: int) -> None:
+        self._generator, self._beams = Generator(model), beams
+        tasks = getattr(self._generator.model.config, "task_specific_params", None) or {}
+        self._prefix = f"{prefix} " if prefix else tasks.get("summarization", {}).get("prefix") or ""
+        self.signature = f"weights:{self._generator.signature[:12]}|window:{self._generator.limit}"
+
+    def write(self, example: Example, budget: Budget, progress: Progress) -> Output:
+        generator, contract = self._generator, example.contract
+        sent = []
+
+        def summarise(parts: list[str], words: int) -> list[str]:
+            sent.extend(parts)
+            inputs = [self._prefix + " ".join(part.split()) for part in parts]
+            tokens = round(TOKENS_IN_A_WORD * words) + SPECIAL_TOKENS
+            return generator.generate(inputs, tokens, progress, num_beams=self._beams, no_repeat_ngram_size=3)
+
+        words, limit = words_for(budget, contract), generator.limit - generator.size(self._prefix) - SPECIAL_TOKENS
+        lines = [sentence.text for sentence in contract.sentences]
+        text = condensed(lines, limit, lambda line: generator.size(f" {line}"), summarise, words)
+        return written(summarise([text], words)[0], contract, inputs=len(sent))

@@ -1,0 +1,32 @@
+"""A summary, whoever made it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Output:
+    """One that was not extracted has no `sentences`. It may name its `cases` instead, or have the `nearest` sentence
+    of the source for each line. `details` are whatever else is needed to trace it, as JSON.
+    """
+
+    lines: list[str]
+    sentences: list[int] | None
+    cases: tuple[str, ...] | None = None
+    nearest: list[int | None] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    def cut(self, words: int) -> Self:
+        """Its first words. A sentence that is cut short still counts as chosen."""
+        lines = []
+        for line in self.lines:
+            if words > 0:
+                lines.append(line if len(line.split()) <= words else " ".join(line.split()[:words]))
+            words -= len(line.split())
+        one_for_each = self.sentences is not None and len(self.sentences) == len(self.lines)
+        sentences = self.sentences[: len(lines)] if self.sentences and one_for_each else self.sentences
+        return replace(self, lines=lines, sentences=sentences, nearest=self.nearest[: len(lines)])

@@ -1,0 +1,1 @@
+"""An experiment's jobs: dividing it, its parts, and its report."""

@@ -1,0 +1,144 @@
+"""Taking an experiment's snapshot, drawing its rounds, and keeping out the services that cannot be tested fairly."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+from annotations.corpus.models import Segmentation
+from annotations.datasets.actions import count_test_run
+from annotations.datasets.queries import dataset_named
+from annotations.datasets.snapshots import take_snapshot
+from annotations.experiments.models import Experiment
+from annotations.inference.models import OutsideSystem, PracticeModel, RiskModel
+from annotations.jobs.leases import Lease
+from summarizers.catalog import OUTPUTS, System
+from summarizers.corpora.folds import LOCKED
+from summarizers.errors import BadInput, listed
+from summarizers.evaluation.category_analysis import split_caveats
+from summarizers.evaluation.leaks import Known, guard
+from summarizers.evaluation.plan import OWN_LABELS
+from summarizers.evaluation.rounds import Round, divide, trainable
+from summarizers.model_files import fingerprints_in
+from summarizers.types import Example, stage
+from workers.cache import CATEGORIES, RISKS, TEXT, contracts_of, examples_of, file_of
+from workers.handlers.experiments.services import needed_by
+from workers.protocols import PROTOCOLS
+from workers.systems import lacking, practice_model, prepared
+
+
+def divide_experiment(lease: Lease, experiment: Experiment) -> None:
+    plan, progress = experiment.plan, stage(lease.progress, 0, 0.03)
+    protocol = PROTOCOLS.get(plan.protocol)
+    experiment.snapshot = snapshot = take_snapshot(experiment.dataset, progress, protocol)
+    experiment.training_snapshot = source = (
+        take_snapshot(dataset_named(plan.train_on), progress, protocol) if plan.train_on else snapshot
+    )
+    lease.progress(0.03, "Checking for leaks")
+    systems = [*plan.systems, *filter(None, [experiment.sorter])]
+    learnt_from = {CATEGORIES if one.classifier else RISKS for one in systems if one.needs_training}
+    trainers = {one.service: one for having in sorted(learnt_from) for one in examples_of(source, having)}
+    examples, others = examples_of(snapshot, needed_by(plan)), list(trainers.values()) if plan.train_on else None
+    _check_categories(experiment, systems, examples)
+    rounds = divide(plan, examples, others)
+    tested = [example for example in examples if any(example.service in one.test for one in rounds)]
+    known, experiment.unchecked = _known(experiment, systems)
+    if others:
+        known[f"each model from {plan.train_on}"] = Known.of(trainable(others))
+    guarded = guard(known, tested)
+    gaps = _gaps(experiment, {example.service for example in tested} - guarded.left_out)
+    experiment.left_out = sorted(guarded.left_out.union(*gaps.values()))
+    experiment.warnings = [*_notes(experiment, examples, rounds), *guarded.warnings]
+    experiment.warnings += [
+        f"{name} has no output for {len(keys)} of these services. Every system leaves them out: {', '.join(keys)}."
+        for name, keys in gaps.items()
+    ]
+    experiment.rounds = [
+        asdict(Round(one.training, [key for key in one.test if key not in experiment.left_out])) for one in rounds
+    ]
+    if not experiment.folds:
+        raise BadInput("No service that would be tested has an output from every system. Upload more of them.")
+    with lease.hold():
+        if plan.split == "test":
+            runs = count_test_run(experiment.dataset)
+            experiment.warnings.append(
+                f"This is run {runs} against the locked test split. Each look makes it a weaker test."
+            )
+        experiment.save(update_fields=["snapshot", "training_snapshot", "rounds", "left_out", "warnings", "unchecked"])
+
+
+def _check_categories(experiment: Experiment, systems: Sequence[System], examples: Sequence[Example]) -> None:
+    plan, snapshot, source = experiment.plan, experiment.snapshot, experiment.training_snapshot
+    assert snapshot is not None and source is not None
+    if plan.categories == OWN_LABELS and (bare := [one.service for one in examples if not one.segments]):
+        raise BadInput(f"These services have no categories: {listed(bare)}. Name a classifier to sort them.")
+    for system in systems if plan.classifies and snapshot.scheme else ():
+        theirs = (
+            practice_model(system.stored).card.categories
+            if system.stored
+            else source.scheme and source.scheme.categories
+        )
+        if snapshot.scheme and set(theirs or ()) != set(snapshot.scheme.categories):
+            raise BadInput(
+                f"{system.name} would have other categories than {experiment.dataset}, so cannot be tested there."
+            )
+
+
+def _known(experiment: Experiment, systems: Sequence[System]) -> tuple[dict[str, Known], list[str]]:
+    """What each ready-made system was trained on, and the names of the outside ones that do not say."""
+    models: list[RiskModel | PracticeModel] = [RiskModel.objects.get(pk=pk) for pk in experiment.trained.values()]
+    models += [practice_model(system.stored) for system in systems if system.stored and system.classifier]
+    known = {one.name: Known(one.card.services, fingerprints_in(file_of(one), one.name)) for one in models}
+    unchecked = []
+    for system in (system for system in systems if system.is_outside):
+        if (declared := None if system.is_neural else prepared(system).trained_on) is None:
+            unchecked.append(system.name)
+        else:
+            known[system.name] = Known(declared, [])
+    return known, unchecked
+
+
+def _gaps(experiment: Experiment, tested: set[str]) -> dict[str, list[str]]:
+    """For each uploaded system that may lack some of the tested services, those that it lacks."""
+    gaps = {}
+    for system in (one for one in experiment.plan.systems if experiment.stored.get(one.stored) == OUTPUTS):
+        uploaded = OutsideSystem.objects.get(name=system.stored)
+        if uploaded.dataset != experiment.dataset or experiment.snapshot is None:
+            raise BadInput(
+                f"{uploaded} has outputs for {uploaded.dataset}, and this experiment is on {experiment.dataset}."
+            )
+        contracts = [one for one in contracts_of(experiment.snapshot, TEXT) if one.service.key in tested]
+        parts = Segmentation.objects.filter(version__policy__service__collection=experiment.dataset.collection)
+        version_of = dict(parts.values_list("pk", "version"))
+        absent = lacking(uploaded, {one.service_id: [version_of[pk] for pk in one.segmentations] for one in contracts})
+        if keys := [one.service.key for one in contracts if one.service_id in absent]:
+            gaps[system.name] = keys
+        if keys and not system.settings["partial"]:
+            raise BadInput(
+                f"{uploaded} has no output for the present text of {len(keys)} of the {len(tested)} test services: "
+                f"{listed(keys, 200)}. Upload them all, or name it {uploaded}:partial=true to leave those out for "
+                "every system."
+            )
+    return gaps
+
+
+def _notes(experiment: Experiment, examples: Sequence[Example], rounds: Sequence[Round]) -> Iterator[str]:
+    plan = experiment.plan
+    if experiment.dataset.collection.invented:
+        yield "These services are invented and model-labelled. The figures show the report, and prove nothing."
+    if experiment.snapshot and (unlabelled := experiment.snapshot.contracts.count() - len(examples)):
+        yield f"Services with no label at all were neither trained on nor tested: {unlabelled}."
+    if plan.split != "test" and (locked := sum(example.fold == LOCKED for example in examples)):
+        yield f"The {locked} services of the locked test split were neither trained on nor tested."
+    everyone = sum(len(one.test) for one in rounds)
+    if plan.cross_validates and (dropped := sum(everyone - len(one.test) - len(one.training) for one in rounds)):
+        yield f"The published folds part services that share their text. One was kept out of training {dropped} times."
+    if everyone < plan.sample:
+        yield f"The dataset is too small for a sample of {plan.sample}, so {everyone} services were tested."
+    if plan.split == "published":
+        yield from split_caveats(trainable(examples))
+    if plan.categories == OWN_LABELS:
+        yield "The categories come from the dataset's own labels, which a new policy would not have."
+    if experiment.unchecked:
+        yield (
+            f"Leakage unchecked: nothing says what {', '.join(experiment.unchecked)} was trained on, and it may have "
+            "seen these services."
+        )

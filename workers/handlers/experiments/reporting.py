@@ -1,0 +1,122 @@
+"""An experiment's report: when its parts are done, and again when someone adds scores to it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from annotations.experiments.actions import store_report
+from annotations.experiments.models import Experiment
+from annotations.experiments.queries import scored_summaries
+from annotations.experiments.report import report_files
+from annotations.jobs import uploads
+from annotations.jobs.leases import Lease
+from summarizers.errors import BadInput, listed
+from summarizers.evaluation import figures
+from summarizers.evaluation.analysis import analyse
+from summarizers.evaluation.category_analysis import Predictions, analyse_categories
+from summarizers.evaluation.outcomes import Ranking
+from summarizers.evaluation.results import Results
+from summarizers.outside.files import read_scores
+from summarizers.text.sources import single_file
+from workers.cache import examples_of
+from workers.handlers.experiments.services import needed_by
+
+
+def write_report(lease: Lease, experiment: Experiment) -> None:
+    earlier = Experiment.objects.values_list("uploaded", flat=True).get(pk=experiment.pk)
+    lease.progress(0.2, "Computing intervals and tests")
+    results = _results(experiment)
+    lease.progress(0.7, "Drawing the plots")
+    experiment.results = results
+    experiment.results_json = results.to_json()
+    files = report_files(experiment, results, dict(figures.draw(results)))
+    with lease.hold():
+        if Experiment.objects.select_for_update().get(pk=experiment.pk).uploaded != earlier:
+            raise BadInput("Other scores were added to this experiment meanwhile. Retry this job.")
+        store_report(experiment, files)
+        url = experiment.get_absolute_url()
+        lease.succeed(url=url, links=[{"text": "Open the report", "url": url}])
+
+
+def handle_scores(lease: Lease) -> None:
+    """A metric that was uploaded before is replaced whole."""
+    experiment, source = Experiment.objects.get(pk=lease.job.arguments["experiment"]), lease.job.arguments["source"]
+    ids = {(one.service, one.system, one.budget, one.seed): pk for pk, one in scored_summaries(experiment).items()}
+    services = dict(experiment.outcomes.values_list("contract__service__key", "contract__service__name"))
+    with uploads.on_disk(source) as path:
+        found = read_scores(single_file(path, source["name"]), ids, services, experiment.plan.metrics)
+    for metric, scores in found.items():
+        by_outcome = {str(ids[place]): score for place, score in scores.items()}
+        scored = {(service, budget) for service, _, budget, _ in scores}
+        budgets = {budget for _, budget in scored}
+        absent = sorted({service for service in services for budget in budgets if (service, budget) not in scored})
+        experiment.uploaded[metric] = {"source": source["name"], "scores": by_outcome, "absent": absent}
+    write_report(lease, experiment)
+    uploads.discard(source)
+
+
+def _results(experiment: Experiment) -> Results:
+    plan, snapshot = experiment.plan, experiment.snapshot
+    assert snapshot is not None
+    reports = [child.result for child in experiment.job.children.order_by("id")]
+    examples = [one for one in examples_of(snapshot, needed_by(plan)) if one.service in experiment.folds]
+    signatures = _signatures(experiment, [report["signatures"] for report in reports])
+    reported = dict.fromkeys(warning for report in reports for warning in report["warnings"])
+    warnings = [*experiment.warnings, *reported, *_upload_warnings(experiment)]
+    if plan.classifies and snapshot.scheme:
+        return analyse_categories(
+            plan,
+            examples,
+            _predictions(experiment),
+            snapshot.scheme,
+            snapshot=snapshot.hash,
+            signatures=signatures,
+            warnings=warnings,
+        )
+    return analyse(
+        plan,
+        examples,
+        list(scored_summaries(experiment).values()),
+        _rankings(experiment),
+        snapshot=snapshot.hash,
+        signatures=signatures,
+        warnings=warnings,
+        uploaded=sorted(experiment.uploaded),
+        unchecked=experiment.unchecked,
+    )
+
+
+def _upload_warnings(experiment: Experiment) -> Iterator[str]:
+    for metric, upload in sorted(experiment.uploaded.items()):
+        if absent := upload["absent"]:
+            yield f"{metric} was not uploaded for {len(absent)} services, so leaves them out: {listed(absent, 200)}."
+
+
+def _signatures(experiment: Experiment, reported: Sequence[dict[str, str]]) -> dict[str, str]:
+    grouping = "by-segment" if experiment.plan.split == "published" else "grouped-by-service"
+    signatures = {"design": f"{experiment.design}|{grouping}|seeds:{experiment.plan.seeds}"}
+    if experiment.training_snapshot and experiment.plan.train_on:
+        signatures["training snapshot"] = experiment.training_snapshot.hash
+    signatures |= {f"metric {name}": f"uploaded|{one['source']}" for name, one in sorted(experiment.uploaded.items())}
+    for name, value in (item for part in reported for item in part.items()):
+        if signatures.setdefault(name, value) != value:
+            raise BadInput(
+                f"Two workers disagree on {name} ({signatures[name]} and {value}), so their scores cannot be compared. "
+                "Install the same packages and WordNet on all of them, and launch the experiment again."
+            )
+    return signatures
+
+
+def _predictions(experiment: Experiment) -> Predictions:
+    runs: dict[str, dict[int, dict[str, list[list[str]]]]] = defaultdict(lambda: defaultdict(dict))
+    for system, seed, key, segments in experiment.sortings.values_list(
+        "system", "seed", "contract__service__key", "segments"
+    ):
+        runs[system][seed][key] = [categories for *_, categories in segments]
+    return {system: [own[seed] for seed in sorted(own)] for system, own in runs.items()}
+
+
+def _rankings(experiment: Experiment) -> list[Ranking]:
+    return [
+        Ranking(one.source, one.seed, one.contract.service.key, one.scores.verdicts, one.scores.model.card.threshold)
+        for one in experiment.rankings.select_related("contract__service", "scores").prefetch_related("scores__model")
+    ]

@@ -1,0 +1,46 @@
+"""The services that a part of an experiment trains on and tests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotations.corpus.models import Segmentation
+from annotations.corpus.queries import segmentations_by_id
+from annotations.datasets.models import FrozenContract
+from annotations.experiments.models import Experiment
+from summarizers.catalog import System
+from summarizers.evaluation.plan import OWN_LABELS, Plan
+from summarizers.types import Example
+from workers.cache import CATEGORIES, RISKS, TEXT, contracts_of, examples_of
+
+
+@dataclass(frozen=True)
+class Tested:
+    example: Example
+    contract: FrozenContract
+    segmentations: list[Segmentation]
+
+
+def needed_by(plan: Plan) -> str:
+    """What a service must have to be tested."""
+    if plan.classifies or (plan.against_source and plan.categories == OWN_LABELS):
+        return CATEGORIES
+    return TEXT if plan.against_source else RISKS
+
+
+def tested_in(experiment: Experiment, rounds: Sequence[int]) -> list[Tested]:
+    snapshot, having = experiment.snapshot, needed_by(experiment.plan)
+    assert snapshot is not None
+    return [
+        Tested(example, contract, segmentations_by_id(contract.segmentations))
+        for example, contract in zip(examples_of(snapshot, having), contracts_of(snapshot, having), strict=True)
+        if experiment.folds.get(example.service) in rounds
+    ]
+
+
+def training_for(experiment: Experiment, system: System, number: int) -> list[Example]:
+    """The round's training services that have the labels which the system learns from."""
+    if not (system.needs_training and experiment.training_snapshot):
+        return []
+    keys = set(experiment.rounds[number]["training"])
+    examples = examples_of(experiment.training_snapshot, CATEGORIES if system.classifier else RISKS)
+    return [example for example in examples if example.service in keys]

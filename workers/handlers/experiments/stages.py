@@ -1,0 +1,50 @@
+"""An experiment's own job. It runs to divide the work, again after each stage of parts, and last to report."""
+
+from collections.abc import Iterator
+
+from annotations.experiments.models import Experiment
+from annotations.inference.models import RiskModel
+from annotations.jobs.leases import Lease, Part
+from summarizers.catalog import System
+from workers.handlers.experiments.dividing import divide_experiment
+from workers.handlers.experiments.reporting import write_report
+from workers.systems import practice_model
+
+
+def handle(lease: Lease) -> None:
+    experiment = lease.job.experiment
+    if not experiment.rounds:
+        divide_experiment(lease, experiment)
+    elif not lease.children_succeeded():
+        return
+    begun = set(lease.job.children.values_list("arguments__source", flat=True))
+    for parts in _stages(experiment):
+        if parts and parts[0].arguments["source"] not in begun:
+            lease.fan_out(parts)
+            return
+    write_report(lease, experiment)
+
+
+def _stages(experiment: Experiment) -> Iterator[list[Part]]:
+    """Sorting comes before summaries by category, and a system runs before those that take its length."""
+    systems = [own[0] for own in experiment.plan.by_source().values()]
+    classifiers = [one for one in (experiment.sorter, *systems) if one and one.classifier]
+    leaders = [one for one in systems if not (one.classifier or one.length_of)]
+    for stage in (classifiers, leaders, [one for one in systems if one.length_of]):
+        yield [part for system in stage for part in _parts(experiment, system)]
+
+
+def _parts(experiment: Experiment, system: System) -> Iterator[Part]:
+    """An outside system does all the rounds in one part, so that its cap on requests holds for the whole experiment."""
+    kind = "experiment-sorting" if system.classifier else "experiment-task"
+    rounds = [number for number, one in enumerate(experiment.rounds) if one["test"]]
+    queue = "gpu" if _is_neural(experiment, system) else "cpu"
+    for some in [rounds] if system.is_outside else [[number] for number in rounds]:
+        fold = f", fold {some[0] + 1}" if experiment.plan.cross_validates and not system.is_outside else ""
+        yield Part(kind, system.source + fold, {"source": system.source, "rounds": some}, queue)
+
+
+def _is_neural(experiment: Experiment, system: System) -> bool:
+    if system.trained:
+        return RiskModel.objects.get(pk=experiment.trained[system.trained]).card.is_neural
+    return practice_model(system.stored).card.is_neural if system.stored and system.classifier else system.is_neural

@@ -1,0 +1,184 @@
+"""One part of an experiment: the systems that share a risk model, or one other summarizer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from annotations.experiments.models import Experiment, Outcome, Ranking
+from annotations.inference.actions import record_model, store_model_file, store_scores
+from annotations.inference.models import RiskModel, Summary
+from annotations.jobs.leases import Lease
+from summarizers.budget import Budget
+from summarizers.catalog import System
+from summarizers.categories.grouping import Groups, chosen_by_group, groups_of
+from summarizers.evaluation.outcomes import score_summary
+from summarizers.metrics.scorer import Scorer
+from summarizers.output import Output
+from summarizers.outside.registered import RegisteredMetric
+from summarizers.reading import Verdicts
+from summarizers.risk.card import Card
+from summarizers.risk.protocol import Assessment, Training
+from summarizers.risk.trained import Trained, train
+from summarizers.summarize import write
+from summarizers.types import Progress, Segment, stage
+from workers.cache import loaded
+from workers.handlers.experiments.services import Tested, tested_in, training_for
+from workers.handlers.experiments.signatures import system_signature
+from workers.handlers.training import provenance
+from workers.systems import prepared
+
+scorer = cache(Scorer)
+metric_named = cache(RegisteredMetric)
+
+
+@dataclass
+class Run:
+    """What one seed produced. `made` is the file and card of a model that was trained for it."""
+
+    seed: int
+    made: tuple[tuple[str, str], Card] | None = None
+    verdicts: list[tuple[Tested, Verdicts]] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
+
+
+def handle(lease: Lease) -> None:
+    experiment, arguments = Experiment.objects.get(job=lease.job.parent_id), lease.job.arguments
+    plan, source = experiment.plan, experiment.training_snapshot
+    assert source is not None
+    systems = plan.by_source()[arguments["source"]]
+    first, tests = systems[0], tested_in(experiment, arguments["rounds"])
+    training = training_for(experiment, first, arguments["rounds"][0])
+    stored = RiskModel.objects.get(pk=experiment.trained[first.trained]) if first.trained else None
+    trained, learnt = loaded(stored) if stored else None, prepared(first, training)
+    runs = [Run(seed) for seed in range(max(map(plan.runs, systems)))]
+    for run in runs:
+        progress = stage(lease.progress, run.seed / len(runs), (run.seed + 1) / len(runs))
+        if first.method:
+            own = Training(training, run.seed, stage(progress, 0, 0.8), lease.record_loss)
+            trained = train(first, own, provenance(source), with_cases=any(system.needs_cases for system in systems))
+            run.made, progress = (store_model_file(trained.to_bytes()), trained.card), stage(progress, 0.8, 1)
+        _test(run, experiment, systems, tests, trained, learnt, progress)
+    splitters = {segmentation.splitter for tested in tests for segmentation in tested.segmentations}
+    signatures = {
+        **scorer().signatures,
+        **{f"metric {name}": metric_named(name).signature for name in plan.metrics},
+        **{f"splitter {name.partition('+')[0]}": name for name in sorted(splitters)},
+        **{f"system {one.name}": system_signature(one, stored, learnt if one.is_outside else None) for one in systems},
+    }
+    exchanges = [
+        one for run in runs for outcome in run.outcomes for one in outcome.summary.details.get("exchanges", ())
+    ]
+    if exchanges:
+        signatures[f"answered for {first.name}"] = ", ".join(sorted({one["model"] or "unnamed" for one in exchanges}))
+    with lease.hold():
+        for run in runs:
+            name = f"{lease.job.title[:280]}, seed {run.seed}"
+            model = record_model(name, RiskModel.Origin.FOLD, *run.made, source) if run.made else stored
+            _store(run, experiment, first.source, model)
+        lease.succeed(signatures=signatures, warnings=[*scorer().warnings, *_chat_warnings(first, exchanges)])
+
+
+def _test(
+    run: Run,
+    experiment: Experiment,
+    systems: Sequence[System],
+    tests: Sequence[Tested],
+    trained: Trained | None,
+    learnt: Any,
+    progress: Progress,
+) -> None:
+    for number, tested in enumerate(tests):
+        own = stage(progress, number / len(tests), (number + 1) / len(tests))
+        own(0, f"Summarising and scoring {tested.example.service}")
+        assessment = trained.assess(tested.example.contract) if trained else None
+        if assessment and (run.made or run.seed == 0):
+            run.verdicts.append((tested, Verdicts.of(assessment)))
+        for system in systems:
+            if system.summarises and run.seed < experiment.plan.runs(system):
+                run.outcomes += _outcomes(experiment, system, tested, assessment, learnt, run.seed, own)
+
+
+def _outcomes(
+    experiment: Experiment,
+    system: System,
+    tested: Tested,
+    assessment: Assessment | None,
+    learnt: Any,
+    seed: int,
+    progress: Progress,
+) -> Iterator[Outcome]:
+    plan, example = experiment.plan, tested.example
+    groups, extra = _groups(experiment, tested) if system.by_category else None, list(map(metric_named, plan.metrics))
+    for budget in plan.budgets:
+        own = budget
+        if (words := _words_of_leader(experiment, system, tested, budget)) is not None:
+            # With room for one more sentence it reaches the length, and is then cut to it exactly.
+            own = Budget(words + max(sentence.words for sentence in example.contract.sentences), "words")
+        output = write(system, example, own, assessment, learnt, seed, groups=groups, progress=progress)
+        output = output if words is None else output.cut(words)
+        confusion, values = score_summary(output, example, own, scorer(), source=plan.against_source, extra=extra)
+        summary = _summary(output, tested, groups or {})
+        summary.system, summary.options, summary.budget, summary.seed = system.name, system.settings, str(budget), seed
+        yield Outcome(contract=tested.contract, summary=summary, confusion=confusion or [], values=values)
+
+
+def _words_of_leader(experiment: Experiment, system: System, tested: Tested, budget: Budget) -> int | None:
+    """Those that were scored, on average over its runs."""
+    if (leader := experiment.plan.leader_of(system)) is None:
+        return None
+    runs = experiment.outcomes.filter(
+        contract=tested.contract, summary__system=leader.name, summary__budget=str(budget)
+    )
+    lengths = [values["words"] for values in runs.values_list("values", flat=True)]
+    scored = [min(length, budget.amount) for length in lengths] if budget.unit == "words" else lengths
+    return round(sum(scored) / len(scored))
+
+
+def _groups(experiment: Experiment, tested: Tested) -> Groups:
+    example = tested.example
+    if sorting := experiment.sortings.filter(contract=tested.contract).select_related("model").first():
+        return groups_of(example.contract, (Segment(*one) for one in sorting.segments), sorting.model.card.categories)
+    assert experiment.snapshot is not None and experiment.snapshot.scheme is not None
+    return groups_of(example.contract, example.segments, experiment.snapshot.scheme.categories)
+
+
+def _summary(output: Output, tested: Tested, groups: Groups) -> Summary:
+    def span(number: int | None) -> list[int]:
+        if number is None:
+            return []
+        sentence = tested.example.contract.sentences[number]
+        return [tested.segmentations[sentence.document].version_id, sentence.start, sentence.end]
+
+    chosen = output.sentences or []
+    return Summary(
+        service_id=tested.contract.service_id,
+        sentences=chosen,
+        spans=list(map(span, chosen or output.nearest)),
+        groups=chosen_by_group(chosen, groups),
+        details=output.details,
+        text=output.text,
+    )
+
+
+def _chat_warnings(system: System, exchanges: Sequence[dict[str, str]]) -> Iterator[str]:
+    if stopped := sum(one["ending"] in ("length", "content_filter") for one in exchanges):
+        yield f"The endpoint cut short or filtered {stopped} of the {len(exchanges)} replies for {system.name}."
+
+
+def _store(run: Run, experiment: Experiment, source: str, model: RiskModel | None) -> None:
+    if model:
+        Ranking.objects.bulk_create(
+            Ranking(
+                experiment=experiment,
+                contract=tested.contract,
+                source=source,
+                seed=run.seed,
+                scores=store_scores(model, tested.segmentations, verdicts),
+            )
+            for tested, verdicts in run.verdicts
+        )
+    for outcome in run.outcomes:
+        outcome.experiment, outcome.summary.model = experiment, model
+    Summary.objects.bulk_create(outcome.summary for outcome in run.outcomes)
+    Outcome.objects.bulk_create(run.outcomes)

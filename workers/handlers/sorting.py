@@ -1,0 +1,45 @@
+"""Sorting a contract by category for the reader, with each category's most typical sentences at every length."""
+
+from annotations.corpus.queries import contract_of, segmentations_by_id
+from annotations.inference.models import CategorySet, PracticeModel
+from annotations.inference.practices import LONGEST
+from annotations.inference.queries import reader_categories, score_key
+from annotations.jobs.leases import Lease
+from summarizers.baselines import klsum
+from summarizers.budget import Budget, distinct_prose
+from summarizers.matching import search
+from summarizers.types import Contract, stage
+from workers.cache import loaded_matcher
+from workers.systems import sorted_by
+
+
+def handle(lease: Lease) -> None:
+    arguments = lease.job.arguments
+    classifier = PracticeModel.objects.get(pk=arguments["classifier"])
+    matcher = PracticeModel.objects.filter(pk=arguments["matcher"]).first()
+    parts = segmentations_by_id(arguments["segmentations"])
+    lease.progress(0, "Sorting the policy by practice")
+    contract = contract_of(parts)
+    groups, typical = sorted_by(classifier, contract, stage(lease.progress, 0, 0.5)), []
+    for name, numbers in groups.items():
+        lease.progress(0.5 + 0.5 * len(typical) / len(groups), f"Summarising {name}")
+        typical.append([[numbers[at] for at in summary] for summary in _typical(contract.only(numbers), matcher)])
+    with lease.hold():
+        if not reader_categories(classifier, matcher, parts):
+            CategorySet.objects.create(
+                classifier=classifier,
+                matcher=matcher,
+                service_id=parts[0].version.policy.service_id,
+                key=score_key(parts),
+                groups=list(groups.items()),
+                typical=typical,
+            )
+        lease.succeed()
+
+
+def _typical(text: Contract, matcher: PracticeModel | None) -> list[list[int]]:
+    """Someone is waiting, so a matcher embeds the sentences and no candidates."""
+    budgets = [Budget(length + 1, "sentences") for length in range(min(LONGEST, len(distinct_prose(text))))]
+    if matcher is None:
+        return [klsum.select(text, budget) for budget in budgets]
+    return [search.select(text, budget, embedding=loaded_matcher(matcher).model, passes=0) for budget in budgets]

@@ -1,0 +1,72 @@
+"""Running any system with what the site stores for it: a risk model, a matcher, a classifier, uploaded outputs."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+from annotations.inference.actions import model_named
+from annotations.inference.models import OutsideSystem, PracticeModel
+from annotations.inference.queries import in_the_reader, practice_models
+from summarizers import catalog
+from summarizers.budget import Budget
+from summarizers.catalog import System
+from summarizers.categories.grouping import NO_CLASSIFIER, Groups, groups_of
+from summarizers.errors import BadInput
+from summarizers.output import Output
+from summarizers.outside.protocol import Writer
+from summarizers.outside.uploaded import UploadedWriter
+from summarizers.summarize import learn, write
+from summarizers.types import Contract, Example, Progress, silent
+from workers.cache import loaded, loaded_classifier, loaded_matcher
+
+
+def prepared(system: System, training: Sequence[Example] = ()) -> Any:
+    """What the system needs before its first policy."""
+    stored: dict[str, Any] = {}
+    if system.matcher:
+        stored[system.matcher] = loaded_matcher(practice_model(system.matcher)).model
+    elif system.stored and system.is_outside:
+        stored[system.stored] = _writer(OutsideSystem.objects.get(name=system.stored))
+    return learn(system, training, stored)
+
+
+def practice_model(name: str) -> PracticeModel:
+    return practice_models().get(name=name)
+
+
+def sorted_by(model: PracticeModel, contract: Contract, progress: Progress = silent) -> Groups:
+    classifier = loaded_classifier(model)
+    return groups_of(contract, classifier.sort(contract, progress=progress), classifier.card.categories)
+
+
+def ready_made(system: System, progress: Progress = silent) -> Callable[[Example, Budget], Output]:
+    """A system that needs no training, outside any experiment. It sorts by the reader's classifier."""
+    if system.needs_training or system.is_ceiling or not system.summarises:
+        raise BadInput(f"{system.name} needs labelled policies, or writes no summary. Use it in an experiment.")
+    classifier = in_the_reader(catalog.CLASSIFIER) if system.by_category else None
+    if system.by_category and classifier is None:
+        raise BadInput(NO_CLASSIFIER.format(system.name))
+    model, learnt = loaded(model_named(system.trained)) if system.trained else None, prepared(system)
+
+    def summarise(example: Example, budget: Budget) -> Output:
+        assessment = model.assess(example.contract) if model else None
+        groups = sorted_by(classifier, example.contract) if classifier else None
+        return write(system, example, budget, assessment, learnt, 0, groups=groups, progress=progress)
+
+    return summarise
+
+
+def lacking(system: OutsideSystem, versions: Mapping[int, Collection[int]]) -> set[int]:
+    """Of the services with these versions, by id, those for which it has no output, or one for an earlier text."""
+    have = dict(system.texts.values_list("service", "versions"))
+    return {service for service, own in versions.items() if set(have.get(service, ())) != set(own)}
+
+
+def _writer(system: OutsideSystem) -> Writer:
+    if system.kind == catalog.CHAT:
+        return catalog.WRITERS[catalog.CHAT].load()(**system.settings)
+    return UploadedWriter(
+        dict(system.texts.values_list("service__key", "text")),
+        extractive=system.settings["extractive"],
+        trained_on=system.trained_on,
+        signature=f"file:{system.settings['sha256'][:12]}",
+    )
