@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from summarizers.evaluation.figures import BEST, OTHER, STYLE, _files, _label
+from summarizers.evaluation.figures import BEST, OTHER, STYLE, as_files, short_label
 from summarizers.ratings.report import has_bars, stems
 from summarizers.ratings.results import Findings, Results
 
@@ -26,8 +26,8 @@ def draw(results: Results, mark: str = "") -> dict[str, bytes]:
         for stem, (key, found) in zip(stems(results), results.questions.items(), strict=True):
             title = fill(f"{mark} {found.scale.wording or key}".strip(), 110, max_lines=2)
             if has_bars(found):
-                files.update(_files(_figure(found, title, _bars), f"{stem}-bars"))
-            files.update(_files(_figure(found, title, _boxes), f"{stem}-box"))
+                files.update(as_files(_figure(found, title, _bars), f"{stem}-bars"))
+            files.update(as_files(_figure(found, title, _boxes), f"{stem}-box"))
     return files
 
 
@@ -35,7 +35,7 @@ def _figure(found: Findings, title: str, paint: Callable[[Axes, Findings], None]
     figure = Figure(figsize=(9.6, 1.15 + 0.32 * len(found.systems)), layout="constrained")
     axes = figure.subplots()
     paint(axes, found)
-    axes.set_yticks(range(len(found.systems)), list(map(_label, found.systems)))
+    axes.set_yticks(range(len(found.systems)), list(map(short_label, found.systems)))
     axes.set(ylim=(len(found.systems) - 0.5, -0.5))
     axes.grid(axis="x", color=GRID)
     axes.set_axisbelow(True)
@@ -53,7 +53,7 @@ def _bars(axes: Axes, found: Findings) -> None:
     for at, point in enumerate(points):
         lean = (point - scale.middle) / (scale.high - scale.middle) * (-1 if scale.best == "low" else 1)
         colour = matplotlib.colormaps["RdBu"](0.5 + 0.38 * lean) if lean else NEUTRAL
-        name = f"{point:g} {_label(scale.labels[at])}" if scale.labels else f"{point:g}"
+        name = f"{point:g} {short_label(scale.labels[at])}" if scale.labels else f"{point:g}"
         bars = axes.barh(range(len(shares)), shares[:, at], 0.7, left, color=colour, edgecolor="white", label=name)
         labels = [f"{share:.0f}%" if share >= SMALLEST_LABELLED else "" for share in shares[:, at]]
         axes.bar_label(bars, labels, label_type="center", fontsize=7.5, color="white" if abs(lean) > 0.7 else "black")
