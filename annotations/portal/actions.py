@@ -1,4 +1,4 @@
-"""The demo: ten invented services with model-written labels, and an experiment on them."""
+"""The demo: ten invented services with model-written labels, and an experiment and two studies on them."""
 
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from annotations.inference.models import RiskModel, Summary
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
 from annotations.portal.models import DemoOffer
+from annotations.studies.models import Status, Study
 
 DEMO_NAME = "demo"
 DEMO_FOLDER = Path(__file__).with_name("demo")
@@ -21,6 +22,11 @@ DEMO_CREDIT = "Invented services, written for PrivSum's demo and model-labelled.
 
 def demo_dataset() -> Dataset | None:
     return Dataset.objects.filter(collection__invented=True).select_related("collection").first()
+
+
+def demo_study() -> Study | None:
+    """The one that a visitor can take."""
+    return Study.objects.filter(demo=True, status=Status.OPEN).first()
 
 
 @transaction.atomic
@@ -33,16 +39,19 @@ def offer_demo() -> Job | None:
 
 @transaction.atomic
 def remove_demo() -> None:
-    """Remove it with the experiments run on it. A model that someone trained on it stays, as does all else."""
+    """Remove it with its studies and the experiments run on it. A model or a study that someone made from it stays."""
     dataset = demo_dataset()
     if dataset is None:
         return
     experiments = Experiment.objects.filter(Q(dataset=dataset) | Q(training_snapshot__dataset=dataset))
+    studies = Study.objects.filter(demo=True)
     jobs = (
         Q(pk__in=list(experiments.values_list("job", flat=True)))
-        | Q(kind="demo")
+        | Q(kind__in=["demo", "demo-studies"])
+        | Q(kind="study-report", arguments__study__in=list(studies.values_list("pk", flat=True)))
         | Q(kind__in=["snapshot", "lock"], arguments__dataset=dataset.pk)
     )
+    studies.delete()
     Summary.objects.filter(outcome__experiment__in=experiments).delete()
     experiments.delete()
     Job.objects.filter(jobs).delete()

@@ -1,4 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from annotations.studies import participant_views as views
 
 app_name = "participate"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("me/<slug:token>/answer/", views.answer, name="answer"),
+    path("me/<slug:token>/withdraw/", views.withdraw, name="withdraw"),
+    path("me/<slug:token>/", views.task, name="task"),
+    path("<slug:code>/", views.enter, name="enter"),
+]

@@ -11,7 +11,7 @@ from summarizers.stats.crossed import FEWEST_RANDOM, Crossed
 from summarizers.types import Scores
 
 SIGNIFICANCE = 0.05
-ENOUGH = 0.8
+ENOUGH, CERTAIN = 0.8, 0.95
 RUNS = 1000
 PARTICIPANTS = (6, 12, 18, 24, 36, 48, 72, 96, 144, 216, 300)
 POOLS = (6, 8, 12, 16, 24, 36, 48, 96)
@@ -62,7 +62,7 @@ def plan(each: int, difference: float, spread: Spread, systems: int) -> dict[Siz
     for policies in (pool for pool in POOLS if pool >= max(each, FEWEST_RANDOM)):
         for size in (Size(count, each, policies) for count in PARTICIPANTS if count * each >= policies):
             powers[size] = power(size, difference, spread, systems)
-            if powers[size] >= 0.95:
+            if powers[size] >= CERTAIN:
                 break
     return powers
 

@@ -5,8 +5,12 @@ from annotations.experiments.models import Experiment
 from annotations.inference.actions import model_named, submit_training
 from annotations.inference.models import Summary
 from annotations.labels.models import Label
-from annotations.portal.actions import demo_dataset, offer_demo
-from tests.support import DEMO, POLICY, finished
+from annotations.portal.actions import demo_dataset, demo_study, offer_demo
+from annotations.studies.actions import open_study
+from annotations.studies.building import clone
+from annotations.studies.models import Study
+from tests.annotations.studies.support import Visitor, rows_of
+from tests.support import DEMO, POLICY, finished, work_off
 from workers.cache import loaded
 
 
@@ -19,7 +23,20 @@ def test_the_demo_is_marked_and_one_click_removes_it_and_nothing_else(import_fol
     finished(submit_training("tfidf", demo_dataset(), "mine"))
     finished(submit_documents(admin_user, text=POLICY, service="Acme"))
 
+    pilot = Study.objects.get(simulated=True)
+    admin_client.get(f"/studies/{pilot.pk}/results/")
+    work_off()
+    for name in ("report.html", "results.json", "tables.tex", "methods.txt", "datasheet.md", "q1-completeness-box.svg"):
+        assert "Simulated ratings." in admin_client.get(f"/studies/{pilot.pk}/files/{name}").text, name
+    rated = rows_of(admin_client.get(f"/studies/{pilot.pk}/files/ratings.csv"))
+    assert len(rated) == 12 * 18 and all(row["rater"].startswith("simulated-") for row in rated)
+    assert "Thank you" in Visitor(demo_study()).join().finish().text
+    assert [str(one) for one in demo_study().participants.all()] == ["P001"]
+    own = clone(pilot, bar_earlier=False)
+    open_study(own)
+
     admin_client.post("/demo/remove/")
+    assert list(Study.objects.all()) == [own] and "Thank you" in Visitor(own).join().finish().text
     assert [service.name for service in Service.objects.all()] == ["Acme"]
     assert [model.objects.count() for model in (Dataset, Experiment, Label, Summary)] == [0, 0, 0, 0]
     assert loaded(model_named("mine")).card.dataset == "demo"

@@ -1,9 +1,10 @@
-"""Importing the demo, and launching its experiment."""
+"""Importing the demo, and launching its experiment and its studies."""
 
 from annotations.datasets.importing import Importer, Request
 from annotations.datasets.models import Dataset
 from annotations.datasets.report import ImportReport
 from annotations.experiments.actions import launch
+from annotations.jobs.actions import enqueue
 from annotations.jobs.leases import Lease
 from annotations.portal.actions import DEMO_CREDIT, DEMO_FOLDER, DEMO_NAME
 from summarizers.budget import Budget
@@ -23,6 +24,7 @@ def handle(lease: Lease) -> None:
     def finish(dataset: Dataset | None, report: ImportReport) -> None:
         assert dataset is not None
         launch(dataset, PLAN, "Demo: risk models against the baselines", inline=lease.job.inline)
+        enqueue("demo-studies", "Set up the demo's studies", {}, inline=lease.job.inline)
         lease.succeed(url=dataset.get_absolute_url(), notes=report.lines())
 
     request = Request(DEMO_NAME, "The demo", credit=DEMO_CREDIT, invented=True)

@@ -141,7 +141,9 @@ def test_too_little_data_gives_a_report_without_nan(shape, varied):
     json.dumps(results.to_json(), allow_nan=False)
     assert not re.search(r"\b(nan|None|inf)\b", to_text(report))
     if not varied:
-        assert set(results.questions["q"].alpha.values()) == {None} and "For q it is undefined: " in " ".join(to_text(report).split())
+        assert set(results.questions["q"].alpha.values()) == {None} and "For q it is undefined: " in " ".join(
+            to_text(report).split()
+        )
         assert {pair.p for pair in results.questions["q"].pairs} <= {1, None}
 
 

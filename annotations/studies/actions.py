@@ -1,0 +1,135 @@
+"""Running a study: its states, its personal links and its report."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.accounts.models import User
+from annotations.datasets.freezing import digest
+from annotations.jobs.actions import enqueue
+from annotations.studies.building import editing
+from annotations.studies.models import (
+    Event,
+    Invitation,
+    Participant,
+    Slot,
+    Standing,
+    Status,
+    StoredFile,
+    StoredReport,
+    Study,
+)
+from annotations.studies.queries import stamp
+from annotations.studies.readiness import Draft
+from summarizers.errors import BadInput
+from summarizers.ratings.codebook import question_key
+
+WORDS = ("title", "consent", "instructions", "closing")
+DESIGN = ("size", "policies_each", "layout", "shows_policy", "failed_checks", "fewest_seconds", "excludes_unvaried")
+# The state that each can be left for, and what the log calls that.
+MOVES = {
+    (Status.OPEN, Status.PAUSED): "Paused the study",
+    (Status.PAUSED, Status.OPEN): "Resumed the study",
+    (Status.OPEN, Status.CLOSED): "Closed the study",
+    (Status.PAUSED, Status.CLOSED): "Closed the study",
+}
+
+
+def record(study: Study, user: User | None, text: str) -> None:
+    Event.objects.create(study=study, by=user.username if user else "", text=text)
+
+
+def open_study(study: Study, user: User | None = None) -> None:
+    with editing(study):
+        draft = Draft(study)
+        if draft.problems:
+            raise BadInput(f"{study} cannot open yet. {' '.join(draft.problems)}")
+        Slot.objects.bulk_create(
+            Slot(study=study, number=number, plan=trials) for number, trials in enumerate(draft.slots, start=1)
+        )
+        study.status, study.opened, study.fingerprint = Status.OPEN, timezone.now(), _fingerprint(draft)
+        study.save()
+        record(study, user, "Opened the study, which froze its design")
+
+
+def _fingerprint(draft: Draft) -> str:
+    return digest(
+        [
+            [getattr(draft.study, name) for name in (*WORDS, *DESIGN)],
+            [[one.kind, one.wording, one.options, one.correct, one.reversed, one.primary] for one in draft.questions],
+            [[one.system, one.budget, one.presentation] for one in draft.conditions],
+            [policy.documents for policy in draft.study.policies.all()],
+            [[one.lines, one.spans] for row in draft.cells for one in row if one],
+            draft.slots,
+        ]
+    )
+
+
+@transaction.atomic
+def move(study: Study, status: Status, user: User | None = None) -> None:
+    """A paused study admits nobody new. A closed one takes no more answers either."""
+    study.lock()
+    if study.status == status:
+        return
+    if study.is_draft and status == Status.OPEN:
+        open_study(study, user)
+        return
+    if (Status(study.status), status) not in MOVES:
+        raise BadInput(f"{study} is {'a draft' if study.is_draft else study.status}, so that cannot be done.")
+    record(study, user, MOVES[Status(study.status), status])
+    study.status = status
+    if status == Status.CLOSED:
+        study.closed = timezone.now()
+        active = study.participants.filter(standing=Standing.ACTIVE)
+        active.update(standing=Standing.DROPPED, reason="Had not finished when the study closed")
+    study.save()
+
+
+@transaction.atomic
+def set_recruiting(study: Study, values: Mapping[str, Any], bars: Iterable[Study], user: User | None = None) -> None:
+    """These are no part of the design, so all but the channel can be mended while the study runs."""
+    study.lock()
+    if not study.is_draft:
+        values = {name: value for name, value in values.items() if name != "channel"}
+        record(study, user, "Changed the recruiting settings")
+    Study.objects.filter(pk=study.pk).update(**values)
+    study.bars.set(bars)
+
+
+@transaction.atomic
+def invite(study: Study, names: Iterable[str]) -> int:
+    """Make a link for each name that has none, and count them."""
+    study.lock()
+    known = set(map(question_key, study.invitations.values_list("name", flat=True)))
+    new = {key: name for name in names if (key := question_key(name)) not in known}
+    return len(Invitation.objects.bulk_create(Invitation(study=study, name=name) for name in new.values()))
+
+
+@transaction.atomic
+def release(participant: Participant, user: User) -> None:
+    """For someone who is known to have left, as when they return their submission on Prolific."""
+    active = Participant.objects.filter(pk=participant.pk, standing=Standing.ACTIVE)
+    if active.update(standing=Standing.DROPPED, reason="Released by an admin"):
+        record(participant.study, user, "Released the slot of someone who had not finished")
+
+
+@transaction.atomic
+def submit_report(study: Study, user: User | None) -> None:
+    study.lock()
+    if not (study.report_job and study.report_job.is_unfinished):
+        study.report_job = enqueue("study-report", f"Analyse {study}", {"study": study.pk}, queue="quick", user=user)
+        study.save(update_fields=["report_job"])
+
+
+@transaction.atomic
+def store_report(report: StoredReport, files: Mapping[str, bytes]) -> bool:
+    """False, and nothing stored, if it may hold the answers of someone who withdrew while it was being written."""
+    report.study.lock()
+    if stamp(report.study)[Standing.WITHDRAWN] != report.stamp[Standing.WITHDRAWN]:
+        return False
+    StoredReport.objects.filter(study=report.study).delete()
+    report.save()
+    StoredFile.objects.bulk_create(StoredFile(report=report, name=name, content=data) for name, data in files.items())
+    return True

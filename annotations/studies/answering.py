@@ -1,0 +1,172 @@
+"""What a participant does: answer, move on, finish and withdraw."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from statistics import median
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotations.studies.models import Answer, Kind, Participant, Standing, StoredReport, Study
+from annotations.studies.models.design import LIKERT
+from annotations.studies.screens import BEST, INTRODUCTION, RATING, SECOND_TRY, WORST, Item, Screen, Script
+from summarizers.errors import BadInput
+from summarizers.text.decoding import clean
+
+LONGEST_TEXT = 5000
+# Prolific allows no rejection for fewer.
+FAILURES_TO_REVIEW = 2
+FEWEST_TO_JUDGE_VARIETY = 4
+UNANSWERED = "Please choose an answer."
+
+
+class ScreenLeft(Exception):
+    """The answer belongs to a screen that the participant is no longer on."""
+
+
+@lru_cache(maxsize=16)
+def _script(code: str) -> Script:
+    """Only of a study that has opened, which never changes again."""
+    return Script(Study.objects.get(code=code))
+
+
+def screens_of(participant: Participant) -> list[Screen]:
+    return _script(participant.study.code).screens(participant.slot.trials)
+
+
+@lru_cache(maxsize=1024)
+def _items(token: str) -> tuple[int, dict[str, Item]]:
+    participant = Participant.objects.select_related("study", "slot").get(token=token)
+    return participant.pk, {item.field: item for screen in screens_of(participant) for item in screen.all_items}
+
+
+def save_answer(token: str, field: str, value: str) -> None:
+    """Store one answer the moment that it is given."""
+    participant, items = _items(token)
+    if field not in items:
+        raise BadInput("That is not one of your questions.")
+    answer = _answer(participant, items[field], value)
+    with transaction.atomic():
+        if not _claim(participant, answer.step):
+            raise ScreenLeft
+        _store([answer])
+
+
+@transaction.atomic
+def submit_screen(participant: Participant, step: int, values: Mapping[str, str]) -> dict[str, str]:
+    """Store what was answered, and move on if that was all. Otherwise return what is wrong, by field.
+
+    A screen that is sent again, by a double click or the back button, changes nothing.
+    """
+    if not _claim(participant.pk, step):
+        return {}
+    screens = screens_of(participant)
+    screen, stored = screens[step], {one.field: one for one in participant.answers.filter(step=step)}
+    problems, changed = {}, []
+    for item in (item for item in screen.all_items if item.field in values):
+        try:
+            answer = _answer(participant.pk, item, values[item.field])
+        except BadInput as problem:
+            problems[item.field] = str(problem)
+            continue
+        # One that was saved as it was given keeps its time.
+        if str(answer) != str(stored.get(item.field, "")):
+            stored[item.field] = answer
+            changed.append(answer)
+    _store(changed)
+    if problems := dict(_incomplete(screen, stored)) | problems:
+        return problems
+    participant.refresh_from_db(fields=["reached", "standing", "step"])
+    _move_on(participant, screens, screen, stored)
+    return {}
+
+
+@transaction.atomic
+def withdraw(participant: Participant) -> None:
+    """Delete their answers, and any report that holds them. What the payment list needs is kept."""
+    participant.study.lock()
+    Participant.objects.filter(pk=participant.pk).update(standing=Standing.WITHDRAWN, reason="", reached=[])
+    participant.answers.all().delete()
+    StoredReport.objects.filter(study=participant.study).delete()
+
+
+def touch(participant: Participant) -> None:
+    _claim(participant.pk, participant.step)
+
+
+def _claim(participant: int, step: int) -> bool:
+    """Note that they are there, if they are still on this step. It locks their row until the transaction ends."""
+    here = Participant.objects.filter(pk=participant, standing=Standing.ACTIVE, step=step)
+    return bool(here.update(seen=timezone.now()))
+
+
+def _store(answers: Sequence[Answer]) -> None:
+    Answer.objects.bulk_create(
+        answers,
+        update_conflicts=True,
+        unique_fields=["participant", "field"],
+        update_fields=["stimulus", "choice", "text", "at"],
+    )
+
+
+def _answer(participant: int, item: Item, value: str) -> Answer:
+    answer = Answer(
+        participant_id=participant,
+        field=item.field,
+        step=item.step,
+        question_id=item.question.pk,
+        stimulus_id=item.stimulus,
+        part=item.part,
+        at=timezone.now(),
+    )
+    if not item.options:
+        answer.text = clean(value).strip()
+        if len(answer.text) > LONGEST_TEXT:
+            raise BadInput(f"Please shorten this to {LONGEST_TEXT:,} characters. It has {len(answer.text):,}.")
+        return answer
+    if value not in map(str, range(len(item.options))):
+        raise BadInput(UNANSWERED)
+    answer.choice = int(value)
+    answer.stimulus_id = item.among[answer.choice] if item.among else item.stimulus
+    return answer
+
+
+def _incomplete(screen: Screen, stored: Mapping[str, Answer]) -> Iterator[tuple[str, str]]:
+    best = {one.question_id: one.choice for one in stored.values() if one.part == BEST}
+    for item in screen.all_items:
+        if item.required and item.field not in stored:
+            yield item.field, UNANSWERED
+        elif item.part == WORST and stored[item.field].choice == best.get(item.question.pk):
+            yield item.field, "The worst must be another summary than the best."
+
+
+def _move_on(participant: Participant, screens: Sequence[Screen], screen: Screen, stored: Mapping[str, Answer]) -> None:
+    step = screen.step + 1
+    if screen.kind in (INTRODUCTION, SECOND_TRY):
+        understood = all(stored[item.field].choice == item.question.correct for item in screen.items)
+        if understood and screens[step].kind == SECOND_TRY:
+            step += 1
+        elif not understood and screen.kind == SECOND_TRY:
+            participant.standing, participant.reason = Standing.SCREENED, "Failed the comprehension check twice"
+    participant.step = step
+    participant.reached.append([step, timezone.now().timestamp()])
+    if step == len(screens):
+        _finish(participant, screens)
+    participant.save(update_fields=["step", "reached", "standing", "reason", "review", "finished"])
+
+
+def _finish(participant: Participant, screens: Sequence[Screen]) -> None:
+    """Apply the exclusion rules at once, so that an excluded participant's slot is filled again."""
+    study, seconds = participant.study, participant.seconds
+    answers = list(participant.answers.select_related("question"))
+    failed = sum(one.choice != one.question.correct for one in answers if one.question.kind == Kind.ATTENTION)
+    pace = median(seconds[screen.step] / len(screen.panels) for screen in screens if screen.kind == RATING)
+    rated = [one.choice for one in answers if one.question.kind in LIKERT]
+    inattentive = f"Failed {failed} attention check{'s' * (failed != 1)}"
+    hasty = f"Spent under {study.fewest_seconds} seconds on the median summary" * (pace < study.fewest_seconds)
+    unvaried = study.excludes_unvaried and len(rated) >= FEWEST_TO_JUDGE_VARIETY and len(set(rated)) == 1
+    broken = [inattentive * (0 < study.failed_checks <= failed), hasty, "Gave one answer throughout" * unvaried]
+    participant.reason = "; ".join(filter(None, broken))
+    participant.review = "; ".join(filter(None, [inattentive * (failed >= FAILURES_TO_REVIEW), hasty]))
+    participant.standing = Standing.EXCLUDED if participant.reason else Standing.COMPLETE
+    participant.finished = timezone.now()

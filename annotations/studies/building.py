@@ -1,0 +1,199 @@
+"""The writes that make and change a draft. Each refuses a study that has opened."""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import models, transaction
+from django.db.models import QuerySet
+
+from annotations.accounts.models import User
+from annotations.corpus.models import Service
+from annotations.corpus.queries import current_segmentations, segmentations_by_id
+from annotations.datasets.models import FrozenContract
+from annotations.experiments.models import Experiment
+from annotations.inference.actions import model_named
+from annotations.inference.queries import trained_names
+from annotations.jobs.actions import enqueue
+from annotations.studies.models import Condition, Question, Stimulus, Study, StudyPolicy
+from annotations.studies.models.design import SCORED
+from summarizers.budget import Budget
+from summarizers.catalog import System, parse_system
+from summarizers.errors import BadInput
+from summarizers.ratings.codebook import question_key
+
+MOST_POLICIES = 200
+MOST_CONDITIONS = 8
+# More cells than this would keep someone who pasted a policy waiting.
+QUICK_CELLS = 60
+
+
+def check_is_draft(study: Study) -> None:
+    if not study.is_draft:
+        raise BadInput(f"The design of {study} was frozen when it opened. Clone it to make changes.")
+
+
+@contextmanager
+def editing(study: Study) -> Iterator[None]:
+    with transaction.atomic():
+        study.lock()
+        check_is_draft(study)
+        yield
+
+
+def change(study: Study, values: Mapping[str, Any]) -> None:
+    with editing(study):
+        Study.objects.filter(pk=study.pk).update(**values)
+
+
+def delete_draft(study: Study) -> None:
+    with editing(study):
+        study.delete()
+
+
+def remove(study: Study, part: Question | Condition | StudyPolicy) -> None:
+    with editing(study):
+        part.delete()
+        _keep_a_primary(study)
+
+
+def add_policies(study: Study, services: Iterable[Service]) -> None:
+    """With the text that the study's experiment tested, or else with today's."""
+    with editing(study):
+        names = set(map(question_key, study.policies.values_list("name", flat=True)))
+        present = set(study.policies.values_list("service", flat=True))
+        for service in (service for service in services if service.pk not in present):
+            if len(names) >= MOST_POLICIES:
+                raise BadInput(f"A study takes up to {MOST_POLICIES} policies.")
+            name = service.name if question_key(service.name) not in names else f"{service.name} ({service.pk})"
+            names.add(question_key(name))
+            _copy_of(study, service, name).save()
+
+
+def draw_policies(study: Study, candidates: QuerySet[Service], count: int) -> None:
+    ids = sorted(candidates.values_list("pk", flat=True))
+    drawn = random.Random(study.seed).sample(ids, min(count, len(ids)))
+    add_policies(study, candidates.filter(pk__in=drawn))
+
+
+def _copy_of(study: Study, service: Service, name: str) -> StudyPolicy:
+    labelled = FrozenContract.objects.filter(service=service).order_by("-id")
+    contract = labelled.filter(snapshot=study.experiment.snapshot).first() if study.experiment else None
+    ids = contract.segmentations if contract else [one.pk for one in current_segmentations([service])[service.pk]]
+    versions = [segmentation.version for segmentation in segmentations_by_id(ids)]
+    return StudyPolicy(
+        study=study,
+        service=service,
+        contract=contract or next((one for one in labelled if one.segmentations == ids), None),
+        name=name,
+        invented=bool(service.collection and service.collection.invented),
+        words=sum(version.words for version in versions),
+        segmentations=ids,
+        versions=[version.pk for version in versions],
+        documents=[{"title": one.policy.title, "text": one.text, "headings": one.headings} for one in versions],
+    )
+
+
+def add_tested_condition(study: Study, experiment: Experiment, system: System, budget: str, **details: str) -> None:
+    """`details` are its presentation, and perhaps its name."""
+    origin = f"Held-out outputs of the experiment “{experiment}” ({experiment.design}, snapshot {experiment.snapshot})"
+    _add(study, Condition(system=system.name, budget=budget, experiment=experiment, origin=origin, **details))
+
+
+def add_job_condition(study: Study, system: System, budget: Budget, **details: str) -> None:
+    if not can_run_alone(system):
+        raise BadInput(
+            f"{system.name} needs training or labels. Run it in an experiment and take its held-out outputs, or "
+            "train a model and name that."
+        )
+    model = model_named(system.trained) if system.trained else None
+    origin = "Written for this study" + (f" by the model {model.sha256[:12]}, after a leak check" if model else "")
+    own = {"model": model, "amount": budget.amount, "unit": budget.unit, "origin": origin}
+    _add(study, Condition(system=system.name, budget=str(budget), **own, **details))
+
+
+def can_run_alone(system: System) -> bool:
+    return system.summarises and not system.needs_training and not system.is_ceiling
+
+
+def _add(study: Study, condition: Condition) -> None:
+    same = {name: getattr(condition, name) for name in ("system", "budget", "presentation", "experiment")}
+    with editing(study):
+        if study.conditions.filter(**same).exists():
+            raise BadInput("The study has this condition already.")
+        if study.conditions.count() >= MOST_CONDITIONS:
+            raise BadInput(f"Each participant rates every condition, so a study takes up to {MOST_CONDITIONS}.")
+        condition.study = study
+        condition.save()
+
+
+def store_stimulus(study: Study, stimulus: Stimulus) -> None:
+    """Unless another job has made it, or its policy or condition was removed meanwhile."""
+    with transaction.atomic():
+        study.lock()
+        wanted = study.policies.filter(pk=stimulus.policy_id) and study.conditions.filter(pk=stimulus.condition_id)
+        if study.is_draft and wanted:
+            Stimulus.objects.bulk_create([stimulus], ignore_conflicts=True)
+
+
+def submit_stimuli(study: Study, user: User | None) -> None:
+    """Queue the summaries that it still lacks."""
+    with editing(study):
+        conditions = list(study.conditions.all())
+        missing = len(conditions) * study.policies.count() - Stimulus.objects.filter(policy__study=study).count()
+        if missing:
+            queue = "gpu" if any(map(_is_neural, conditions)) else "quick" if missing <= QUICK_CELLS else "cpu"
+            title = f"Make the summaries of {study}"
+            study.stimuli_job = enqueue("study-stimuli", title, {"study": study.pk}, queue=queue, user=user)
+            study.save(update_fields=["stimuli_job"])
+
+
+def _is_neural(condition: Condition) -> bool:
+    if condition.model:
+        return condition.model.card.is_neural
+    return bool(condition.job_budget) and parse_system(condition.system, trained_names()).is_neural
+
+
+def save_question(study: Study, question: Question) -> None:
+    with editing(study):
+        others = study.questions.exclude(pk=question.pk)
+        if others.filter(name=question.name).exists():
+            raise BadInput(f"Another question is called {question.name!r}. Choose another name.")
+        if question.primary:
+            others.update(primary=False)
+        question.study = study
+        question.save()
+        _keep_a_primary(study)
+
+
+def _keep_a_primary(study: Study) -> None:
+    if not study.questions.filter(primary=True).exists() and (first := study.questions.filter(kind__in=SCORED).first()):
+        study.questions.filter(pk=first.pk).update(primary=True)
+
+
+@transaction.atomic
+def clone(pilot: Study, *, bar_earlier: bool) -> Study:
+    """A draft with the same design, stimuli and words, and none of its people. Prolific gives each study new codes."""
+    blank = Study(name=f"Copy of {pilot}"[:200])
+    own = "name code status stimuli_job report_job demo simulated opened closed fingerprint seed"
+    fresh = {name: getattr(blank, name) for name in [*own.split(), "completion_code", "screened_code", "review_code"]}
+    study = _copy(Study.objects.get(pk=pilot.pk), **fresh)
+    study.bars.set([pilot, *pilot.bars.all()] if bar_earlier else [])
+    policies = {one.pk: _copy(one, study=study).pk for one in list(pilot.policies.all())}
+    conditions = {one.pk: _copy(one, study=study).pk for one in list(pilot.conditions.all())}
+    for stimulus in Stimulus.objects.filter(policy__study=pilot):
+        _copy(stimulus, policy_id=policies[stimulus.policy_id], condition_id=conditions[stimulus.condition_id])
+    for question in pilot.questions.all():
+        _copy(question, study=study, policy_id=policies.get(question.policy_id or 0))
+    return study
+
+
+def _copy(row: Any, **changes: Any) -> Any:
+    kind: type[models.Model] = type(row)
+    values = {field.attname: getattr(row, field.attname) for field in kind._meta.concrete_fields if field.name != "id"}
+    copy = kind(**values)
+    for name, value in changes.items():
+        setattr(copy, name, value)
+    copy.save()
+    return copy

@@ -1,0 +1,25 @@
+from annotations.studies.models.design import Condition, Kind, Presentation, Question, Stimulus, StudyPolicy
+from annotations.studies.models.people import Answer, Invitation, Participant, Slot, Standing
+from annotations.studies.models.records import Event, StoredFile, StoredReport
+from annotations.studies.models.study import Channel, Layout, Status, Study
+
+__all__ = [
+    "Answer",
+    "Channel",
+    "Condition",
+    "Event",
+    "Invitation",
+    "Kind",
+    "Layout",
+    "Participant",
+    "Presentation",
+    "Question",
+    "Slot",
+    "Standing",
+    "Status",
+    "Stimulus",
+    "StoredFile",
+    "StoredReport",
+    "Study",
+    "StudyPolicy",
+]

@@ -1,0 +1,44 @@
+from django.db import models
+from django.utils import timezone
+
+from annotations.studies.models.study import Study
+
+
+class Event(models.Model):
+    """Who changed a study's state, or saw its participants' ids. `by` is a name, so that it outlasts the account."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    by = models.CharField(max_length=150, blank=True)
+    text = models.CharField(max_length=200)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class StoredReport(models.Model):
+    """`stamp` says how the study stood when it was written, and `spread` is what the power planner takes from it."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    stamp = models.JSONField()
+    spread = models.JSONField(null=True)
+    written = models.DateTimeField(default=timezone.now)
+    html = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Report on {self.study}"
+
+
+class StoredFile(models.Model):
+    report = models.ForeignKey(StoredReport, models.CASCADE, related_name="files")
+    name = models.CharField(max_length=200)
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["report", "name"], name="one_study_file_per_name")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,185 @@
+"""The pages of a study that has opened, the list of studies, and the power planner."""
+
+import mimetypes
+from dataclasses import asdict
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotations.accounts.access import admins_only, user_of
+from annotations.jobs.models import Status as JobStatus
+from annotations.studies import actions, queries
+from annotations.studies.builder_views import number_in
+from annotations.studies.datasheet import datasheet
+from annotations.studies.exports import Collected
+from annotations.studies.forms import InvitationsForm, PowerForm
+from annotations.studies.joining import PROLIFIC_QUERY
+from annotations.studies.models import Channel, Standing, Status, StoredFile, StoredReport, Study
+from annotations.studies.payments import APPROVE, payment_rows, payments_of
+from annotations.studies.readiness import Draft
+from summarizers.errors import BadInput
+from summarizers.ratings import power
+from summarizers.ratings.rendering import to_markdown
+from summarizers.text.tables import write_csv
+
+DOWNLOADS = {
+    "report.html": "The whole report, in one file",
+    "tables.tex": "Its tables, for booktabs",
+    "methods.txt": "The methods paragraph",
+    "datasheet.md": "Design, participants, exclusions and wording",
+    "ratings.csv": "A row for each rating that is analysed",
+    "ratings-unfiltered.csv": "The same, without the exclusion rules",
+    "codebook.csv": "Each question's range and direction",
+    "answers.csv": "Every answer with its time, free text included",
+    "results.json": "Every figure, in full",
+}
+
+
+@admins_only
+def studies(request: HttpRequest) -> HttpResponse:
+    complete = Count("participants", filter=Q(participants__standing=Standing.COMPLETE))
+    listed = Study.objects.annotate(complete=complete).order_by("-id")
+    return render(request, "studies/list.html", {"page": Paginator(listed, 30).get_page(request.GET.get("page"))})
+
+
+@admins_only
+def study(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    if study.is_draft:
+        return redirect("studies:design", pk)
+    draft, counts = Draft(study), queries.standings(study)
+    query = f"?{PROLIFIC_QUERY}" if study.channel == Channel.PROLIFIC else ""
+    context = {
+        "study": study,
+        "link": request.build_absolute_uri(study.entrance) + query,
+        "is_local": request.get_host().rsplit(":", 1)[0] in ("localhost", "127.0.0.1", "[::1]"),
+        "counts": counts,
+        "others": [(standing.label, counts[standing]) for standing in Standing if standing != Standing.COMPLETE],
+        "names": draft.names.values(),
+        "rows": list(zip(draft.policies, queries.fill(draft), strict=True)),
+    }
+    return render(request, "studies/progress.html", context)
+
+
+@require_POST
+@admins_only
+def move(request: HttpRequest, pk: int) -> HttpResponse:
+    study, status = get_object_or_404(Study, pk=pk), request.POST.get("status")
+    if status not in Status.values:
+        raise BadInput("A study can be opened, paused or closed.")
+    actions.move(study, Status(str(status)), user_of(request))
+    return redirect(study)
+
+
+@never_cache
+@admins_only
+def links(request: HttpRequest, pk: int) -> HttpResponse:
+    study, form = get_object_or_404(Study, pk=pk), InvitationsForm(request.POST or None)
+    if form.is_valid():
+        messages.success(request, f"New links: {actions.invite(study, form.cleaned_data['names'])}.")
+        return redirect("studies:links", pk)
+    entrance = request.build_absolute_uri(study.entrance)
+    rows = [(one.name, f"{entrance}?for={one.code}") for one in study.invitations.all()]
+    actions.record(study, user_of(request), f"{'Downloaded' if 'csv' in request.GET else 'Saw'} the personal links")
+    if "csv" in request.GET:
+        return _download(study, "links.csv", write_csv([("name", "link"), *rows]))
+    return render(request, "studies/links.html", {"study": study, "form": form, "rows": rows})
+
+
+@never_cache
+@admins_only
+def payments(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    if request.method == "POST":
+        leaver = get_object_or_404(study.participants, identity=request.POST.get("release", "").replace("\0", ""))
+        actions.release(leaver, user_of(request))
+        return redirect("studies:payments", pk)
+    found = payments_of(study)
+    actions.record(study, user_of(request), f"{'Downloaded' if 'csv' in request.GET else 'Saw'} the payment list")
+    if "csv" in request.GET:
+        return _download(study, "payments.csv", write_csv(payment_rows(found)))
+    context = {
+        "study": study,
+        "payments": found,
+        "approved": "\n".join(one.person for one in found if one.advice == APPROVE),
+        "page": Paginator(study.events.all(), 20).get_page(request.GET.get("page")),
+    }
+    return render(request, "studies/payments.html", context)
+
+
+@admins_only
+def results(request: HttpRequest, pk: int) -> HttpResponse:
+    """The first report is started by looking, and a newer one by asking."""
+    study = get_object_or_404(Study, pk=pk)
+    report, stamp, job = StoredReport.objects.filter(study=study).first(), queries.stamp(study), study.report_job
+    is_first = report is None and (job is None or job.status == JobStatus.SUCCEEDED)
+    if stamp[Standing.COMPLETE] and (is_first or request.method == "POST"):
+        actions.submit_report(study, user_of(request))
+    if request.method == "POST":
+        return redirect("studies:results", pk)
+    context = {"study": study, "report": report, "stamp": stamp, "downloads": DOWNLOADS.items()}
+    return render(request, "studies/results.html", context)
+
+
+@admins_only
+def file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    """The answers and the datasheet need no report, so the design can be registered before anyone has joined."""
+    study = get_object_or_404(Study, pk=pk)
+    if study.is_draft:
+        raise Http404
+    if name == "answers.csv":
+        return _download(study, name, write_csv(Collected(Draft(study)).answer_rows()))
+    if name == "datasheet.md":
+        return _download(study, name, to_markdown(f"Datasheet: {study}", datasheet(Collected(Draft(study)))).encode())
+    return _download(study, name, bytes(get_object_or_404(StoredFile, report__study=study, name=name).content))
+
+
+def _download(study: Study, name: str, content: bytes) -> HttpResponse:
+    disposition = str(content_disposition_header(as_attachment=True, filename=f"study-{study.pk}-{name}"))
+    return HttpResponse(
+        content, mimetypes.guess_type(name)[0] or "text/plain", headers={"Content-Disposition": disposition}
+    )
+
+
+@admins_only
+def planner(request: HttpRequest) -> HttpResponse:
+    """With `?study`, it starts from that study's design, and from its ratings if it has a report that can tell."""
+    study = Study.objects.filter(pk=number_in(request.GET.get("study"))).first()
+    pilots = StoredReport.objects.filter(spread__isnull=False).select_related("study").defer("html")
+    pilot = pilots.filter(study=study).first()
+    values = {name: field.initial for name, field in PowerForm.base_fields.items()}
+    if study:
+        values |= {"each": study.policies_each, "systems": max(2, study.conditions.count())}
+    if pilot and pilot.spread:
+        values |= {name: round(value, 2) for name, value in pilot.spread.items()}
+    form = PowerForm(values | request.GET.dict())
+    context: dict[str, object] = {"form": form, "pilot": pilot, "pilots": pilots, "runs": power.RUNS}
+    if form.is_valid():
+        data = form.cleaned_data
+        spread = power.Spread(**{name: data[name] for name in asdict(power.Spread())})
+        powers = power.plan(data["each"], data["difference"], spread, data["systems"])
+        context |= {"best": power.smallest(powers), **_power_table(powers)}
+    return render(request, "studies/planner.html", context)
+
+
+def _power_table(powers: dict[power.Size, float]) -> dict[str, object]:
+    """A larger design than the last one simulated is shown as at least as powerful."""
+    pools = sorted({size.policies for size in powers})
+    rows = []
+    for count in sorted({size.participants for size in powers}):
+        cells = []
+        for pool in pools:
+            simulated = {size.participants: found for size, found in powers.items() if size.policies == pool}
+            found = simulated.get(count)
+            if found is not None:
+                cells.append((f"{int(100 * found + 1e-9)}%", found >= power.ENOUGH))
+            else:
+                cells.append((f"≥{power.CERTAIN:.0%}", True) if count > max(simulated) else ("–", False))
+        rows.append((count, cells))
+    return {"pools": pools, "rows": rows}

@@ -1,0 +1,78 @@
+"""Taking a study through its real pages."""
+
+import csv
+import io
+
+from django.test import Client
+from lxml.html import fromstring
+
+from benchmarks.made_study import make_study
+
+__all__ = ["Visitor", "make_study", "rows_of"]
+
+
+def rows_of(response):
+    return list(csv.DictReader(io.StringIO(response.content.decode())))
+
+
+class Visitor:
+    """Someone with a browser of their own, and no JavaScript."""
+
+    def __init__(self, study, query="", **meta):
+        self.client, self.entrance = Client(enforce_csrf_checks=True, **meta), study.entrance + query
+        self.response = self.client.get(self.entrance, follow=True)
+
+    @property
+    def page(self):
+        return fromstring(self.response.text)
+
+    @property
+    def text(self):
+        return " ".join(self.page.text_content().split())
+
+    @property
+    def url(self):
+        return self.response.request["PATH_INFO"]
+
+    @property
+    def hidden(self):
+        return {one.name: one.value for one in self.page.xpath("//input[@type='hidden']")}
+
+    @property
+    def fields(self):
+        """The wording of each question on the screen, by its field."""
+        found = self.page.xpath("//fieldset | //textarea")
+        return {
+            one.get("id"): (one.find("legend") if one.tag == "fieldset" else one.label).text_content() for one in found
+        }
+
+    def join(self):
+        self.response = self.client.post(self.entrance, self.hidden | {"consent": ""}, follow=True)
+        return self
+
+    def reload(self):
+        self.response = self.client.get(self.url)
+        return self
+
+    def send(self, values):
+        self.response = self.client.post(self.url, self.hidden | values, follow=True)
+        return self
+
+    def answer(self, choose=lambda wording, page: None):
+        """Option 1 passes every check. `choose` may give another."""
+
+        def choice(field, wording):
+            chosen = choose(wording, self.text)
+            return (0 if field.endswith("worst") else 1) if chosen is None else chosen
+
+        return self.send({field: choice(field, wording) for field, wording in self.fields.items()})
+
+    def finish(self, choose=lambda wording, page: None):
+        while "step" in self.hidden:
+            step = self.hidden["step"]
+            assert self.answer(choose).hidden.get("step") != step, self.text
+        return self
+
+    def withdraw(self):
+        self.response = self.client.post(f"{self.url}withdraw/", follow=True)
+        return self

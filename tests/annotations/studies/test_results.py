@@ -1,0 +1,167 @@
+import json
+import re
+from collections import Counter
+
+import pytest
+from click.testing import CliRunner
+
+from annotations.studies import actions, answering, building
+from annotations.studies.exports import Collected
+from annotations.studies.models import Kind, Question, Standing, StoredReport
+from annotations.studies.readiness import Draft
+from privsum_platform.cli.ratings import ratings
+from tests.annotations.studies.support import Visitor, make_study, rows_of
+from tests.support import work_off
+from workers.handlers.studies import report
+
+HOSTILE = "=1+1 <script>alert(1)</script>"
+
+
+def system_on(page):
+    return int(re.search(r"Point \d\.(\d)", page)[1])
+
+
+def favours_the_last(wording, page):
+    return 2 * system_on(page) if "important" in wording else None
+
+
+def ratings_of(study):
+    return Collected(Draft(study)).sheet(Standing.COMPLETE).ratings
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    monkeypatch.setattr("summarizers.ratings.files.draw", lambda *_: {})
+    monkeypatch.setattr(report, "to_html", lambda written, _: written.finding)
+    monkeypatch.setattr("summarizers.ratings.files.to_page", lambda *_: "")
+
+
+def test_the_report_credits_each_rating_to_its_system_and_its_export_gives_the_same_figures(db, admin_client, tmp_path):
+    study = make_study(policies=6, size=6, name=HOSTILE)
+    Visitor(study).join().finish(lambda wording, page: 4 if "reading" in wording or "important" in wording else None)
+    for _ in range(6):
+        Visitor(study).join().finish(favours_the_last)
+    admin_client.get(f"/studies/{study.pk}/results/")
+    work_off()
+    page = admin_client.get(f"/studies/{study.pk}/results/").text
+    assert "On completeness, hidden-gamma was rated best (mean 5.00" in page and "<script>alert" not in page
+    assert "The rules excluded 1 of the 7 who finished" in page
+
+    files = {
+        name: admin_client.get(f"/studies/{study.pk}/files/{name}") for name in re.findall(r'files/([^"]+)"', page)
+    }
+    assert {response.status_code for response in files.values()} == {200} and len(files) == 9 + 3 * 4
+    assert [len(rows_of(files[name])) for name in ("ratings.csv", "ratings-unfiltered.csv")] == [6 * 18, 7 * 18]
+    assert "Of 7 participants who gave their consent" in files["methods.txt"].text
+    assert "6 are analysed (excluded: 1)" in files["methods.txt"].text
+    assert "This summary is easy to understand." in files["datasheet.md"].text
+    ours = json.loads(files["results.json"].content)
+    assert [one["mean"] for one in ours["questions"]["completeness"]["systems"].values()] == [1, 3, 5]
+    assert ours["questions"]["completeness"]["correlations"]["rouge1_quotes"]["spearman"] == pytest.approx(1)
+    assert [one["n"] for one in ours["reading"].values()] == [12, 12, 12]
+
+    for name in ("ratings.csv", "codebook.csv"):
+        (tmp_path / name).write_bytes(files[name].content)
+    options = [tmp_path / "ratings.csv", "--codebook", tmp_path / "codebook.csv", "--format", "json"]
+    assert json.loads(CliRunner().invoke(ratings, list(map(str, options))).stdout) == ours
+
+
+def test_a_withdrawal_takes_the_answers_out_of_the_stored_report_even_one_being_written(
+    study, admin_client, monkeypatch, no_plots
+):
+    first, second, _ = (Visitor(study).join().finish() for _ in range(3))
+    admin_client.get(f"/studies/{study.pk}/results/")
+    work_off()
+    first.withdraw()
+    assert admin_client.get(f"/studies/{study.pk}/files/ratings.csv").status_code == 404
+
+    def withdrawing_meanwhile(sheet):
+        if leaver := study.participants.filter(number=2, standing=Standing.COMPLETE).first():
+            answering.withdraw(leaver)
+        return analyse(sheet)
+
+    analyse = report.analyse
+    monkeypatch.setattr(report, "analyse", withdrawing_meanwhile)
+    admin_client.get(f"/studies/{study.pk}/results/")
+    work_off()
+    assert {row["rater"] for row in rows_of(admin_client.get(f"/studies/{study.pk}/files/ratings.csv"))} == {"P003"}
+    assert "You have withdrawn" in second.reload().text
+
+
+def test_a_report_says_when_the_study_has_moved_on(study, admin_client, no_plots):
+    url = f"/studies/{study.pk}/results/"
+    assert "Results appear when" in admin_client.get(url).text
+    Visitor(study).join().finish()
+    admin_client.get(url)
+    work_off()
+    warnings = json.loads(admin_client.get(f"/studies/{study.pk}/files/results.json").content)["warnings"]
+    assert "Only 1 of the 12 slots" in warnings[0] and "still running" in warnings[1]
+    Visitor(study).join().finish()
+    assert "Complete then: 1. Now: 2." in admin_client.get(url).text
+    admin_client.post(url)
+    work_off()
+    assert StoredReport.objects.get().stamp["complete"] == 2 and "moved on" not in admin_client.get(url).text
+
+
+@pytest.mark.parametrize("layout", ["singly", "beside"])
+def test_best_and_worst_are_credited_to_the_summaries_behind_the_letters(db, layout):
+    study = make_study(extra=[Question(kind=Kind.BEST_WORST, name="overall", wording="Which?")], layout=layout)
+    visitor = Visitor(study).join()
+    while not any("Which?" in wording for wording in visitor.fields.values()):
+        visitor.answer()
+    assert "must be another summary" in visitor.answer(lambda *_: 1).text
+
+    def choose(wording, page):
+        order = re.findall(r"Point \d\.(\d)", page)
+        return order.index("2" if "Best" in wording else "0") if "Which?" in wording else None
+
+    visitor.finish(choose)
+    scores = Counter((one.system, one.score) for one in ratings_of(study) if one.question == "overall")
+    assert scores == {("hidden-alpha", -1): 2, ("hidden-beta", 0): 2, ("hidden-gamma", 1): 2}
+    assert {one.seconds is None for one in ratings_of(study)} == {layout == "beside"}
+
+
+def test_content_questions_come_with_the_first_summary_alone(db):
+    study = make_study(policies=2, opened=False)
+    for policy in study.policies.all():
+        for correct in (0, 1):
+            details = {"wording": "Is data sold?", "options": ["Yes", "No"], "correct": correct, "policy": policy}
+            building.save_question(study, Question(kind=Kind.CONTENT, name=f"{policy.pk}-{correct}", **details))
+    actions.open_study(study)
+    visitor = Visitor(study).join().answer()
+    assert len(visitor.fields) == 2 and visitor.text.count("Point") == 1 and "whole text" not in visitor.text
+    shown = system_on(visitor.text)
+    visitor.finish()
+    first, _ = (one for one in ratings_of(study) if one.question == "content")
+    assert (first.system, first.score) == (study.conditions.all()[shown].system, 0.5)
+
+
+def test_optional_answers_may_be_skipped_and_free_text_stays_text(db, admin_client):
+    extra = [
+        Question(kind=Kind.BACKGROUND, name="law", wording="Have you studied law?", options=["Yes", "No"]),
+        Question(kind=Kind.COMMENT, name="more", wording="Anything else?"),
+    ]
+    study = make_study(extra=extra, shows_policy=False, policies_each=1)
+    visitor = Visitor(study).join().answer()
+    assert "Prefer not to say" in visitor.text
+    visitor.send({}).answer().answer()
+    assert "whole text" not in visitor.text
+    [field] = visitor.answer().fields
+    assert "shorten this to 5,000" in visitor.send({field: "x" * 5001}).text and "x" * 5001 in visitor.text
+    assert "Thank you" in visitor.send({field: f"{HOSTILE}\0\r\n🔒"}).text
+    assert rows_of(admin_client.get(f"/studies/{study.pk}/files/answers.csv"))[-1]["answer"] == f"'{HOSTILE}\n🔒"
+    assert "| law | No answer | 1 |" in admin_client.get(f"/studies/{study.pk}/files/datasheet.md").text
+
+
+def test_the_fill_counts_complete_readings_and_those_under_way(study, admin_client):
+    Visitor(study).join().finish()
+    Visitor(study).join()
+    page = admin_client.get(study.get_absolute_url()).text
+    assert [page.count(text) for text in ("<td>1 of 3", "<td>0 of 3", "+1 under way")] == [6, 18, 6]
+
+
+def test_the_planner_starts_from_a_pilots_own_spread(study, admin_client):
+    StoredReport.objects.create(study=study, stamp={}, spread={"rater": 0.1, "policy": 0.123, "noise": 0.2})
+    page = admin_client.get(f"/studies/power/?study={study.pk}&difference=2").text
+    assert 'name="policy" value="0.12"' in page and "<strong>6 participants" in page
+    assert "Ratings always vary" in admin_client.get("/studies/power/?rater=0&policy=0&noise=0").text

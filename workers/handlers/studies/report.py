@@ -1,0 +1,52 @@
+"""Analysing a study, and storing its report with its files."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from django.contrib.staticfiles import finders
+from django.urls import reverse
+
+from annotations.jobs.leases import Lease
+from annotations.studies.actions import store_report
+from annotations.studies.exports import Collected
+from annotations.studies.models import Standing, StoredReport, Study
+from annotations.studies.queries import stamp
+from annotations.studies.readiness import Draft
+from annotations.studies.writeup import with_caveats, write_up
+from summarizers.errors import BadInput
+from summarizers.ratings.analysis import analyse
+from summarizers.ratings.files import report_files
+from summarizers.ratings.rendering import to_html
+from summarizers.ratings.sheet import write_sheet
+
+
+def handle(lease: Lease) -> None:
+    while study := Study.objects.filter(pk=lease.job.arguments["study"]).first():
+        standing = stamp(study)
+        written = _write(lease, study, standing) if standing[Standing.COMPLETE] else None
+        with lease.hold():
+            if written is None or store_report(*written):
+                lease.succeed(url=reverse("studies:results", args=[study.pk]))
+                return
+    raise BadInput("The study has been deleted.")
+
+
+def _write(lease: Lease, study: Study, standing: dict[str, object]) -> tuple[StoredReport, dict[str, bytes]] | None:
+    lease.progress(0.1, "Computing intervals and tests")
+    collected = Collected(Draft(study))
+    sheet, everyone = collected.sheet(Standing.COMPLETE), collected.sheet(Standing.COMPLETE, Standing.EXCLUDED)
+    if not sheet.ratings:
+        return None
+    results = with_caveats(collected, analyse(sheet))
+    report, methods = write_up(collected, results, results if everyone == sheet else analyse(everyone))
+    lease.progress(0.5, "Drawing the plots")
+    stylesheet = Path(str(finders.find("privsum.css"))).read_text(encoding="utf-8")
+    files = report_files(sheet, results, report, methods, stylesheet) | {
+        "ratings-unfiltered.csv": write_sheet(everyone)
+    }
+    addresses = {name: reverse("studies:file", args=[study.pk, name]) for name in files}
+    spread = next(iter(results.questions.values())).spread
+    stored = StoredReport(study=study, stamp=standing, html=to_html(report, addresses))
+    if spread:
+        stored.spread = asdict(spread)
+    return stored, files

@@ -1,0 +1,91 @@
+"""Making the summaries that a draft still lacks, each as it will be shown and with its automatic scores."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from annotations.corpus.queries import contract_of, segmentations_by_id
+from annotations.datasets.snapshots import example_of
+from annotations.jobs.leases import Lease
+from annotations.studies.building import store_stimulus
+from annotations.studies.models import Condition, Presentation, Stimulus, Study, StudyPolicy
+from summarizers.errors import BadInput
+from summarizers.evaluation.references import references
+from summarizers.evaluation.results import TEXT_METRICS, measure
+from summarizers.reading import show
+from summarizers.types import Example, Sentence
+from workers.handlers.experiment_tasks import scorer
+from workers.handlers.studies.sources import Made, Unusable, summary_of
+
+
+def handle(lease: Lease) -> None:
+    study = Study.objects.filter(pk=lease.job.arguments["study"]).first()
+    if study is None:
+        raise BadInput("The study has been deleted.")
+    make_stimuli(lease, study)
+    lease.succeed(url=study.get_absolute_url())
+
+
+def make_stimuli(lease: Lease, study: Study) -> None:
+    policies, conditions = list(study.policies.all()), list(study.conditions.all())
+    for number, policy in enumerate(policies):
+        done = set(policy.stimuli.values_list("condition", flat=True))
+        for condition in (one for one in conditions if one.pk not in done):
+            lease.progress(number / len(policies), f"Summarising {policy}")
+            stimulus = Stimulus(policy=policy, condition=condition)
+            try:
+                _fill(stimulus, _example(policy))
+            except Unusable as problem:
+                stimulus.problem = str(problem)
+            with lease.hold():
+                store_stimulus(study, stimulus)
+
+
+def _example(policy: StudyPolicy) -> Example:
+    if policy.contract:
+        return example_of(policy.contract)
+    if policy.service is None:
+        raise Unusable("Its service has been removed from the site.")
+    return Example(policy.service.key, contract_of(segmentations_by_id(policy.segmentations)))
+
+
+def _fill(stimulus: Stimulus, example: Example) -> None:
+    condition = stimulus.condition
+    made = summary_of(condition, stimulus.policy, example)
+    stimulus.lines = _lines(made, condition)
+    if condition.presentation == Presentation.HIGHLIGHTS:
+        stimulus.spans = [span for number in sorted(made.sentences) for span in _spans(made.contract.sentences[number])]
+    source = "\n".join(sentence.text for sentence in example.contract.sentences)
+    for name, reference in {"source": source, **references(example)}.items():
+        scores = scorer().score("\n".join(stimulus.lines), reference)
+        for metric in TEXT_METRICS:
+            stimulus.metrics[measure(metric, name)] = scores.meteor if metric == "meteor" else scores.rouge[metric].f
+
+
+def _lines(made: Made, condition: Condition) -> list[str]:
+    """What a system wrote itself is shown as it stands, in the same list as another's quotes or plain lines."""
+    sentences = [made.contract.sentences[number] for number in made.sentences]
+    if condition.presentation == Presentation.HIGHLIGHTS:
+        if made.lines and not sentences:
+            raise Unusable("The system writes its own text, which cannot be shown as highlights.")
+        return [sentence.text for sentence in sentences]
+    if not sentences:
+        return [line for line in made.lines if line.strip()]
+    quotes = list(_quotes(sentences))
+    if condition.presentation == Presentation.QUOTES:
+        return quotes
+    shown = show(made.contract, made.sentences, made.verdicts())
+    return list(dict.fromkeys(one.line or quote for one, quote in zip(shown, quotes, strict=True)))
+
+
+def _quotes(sentences: Sequence[Sentence]) -> Iterator[str]:
+    """An item of a list comes with its lead-in, unless that is the line above."""
+    above = ""
+    for sentence in sentences:
+        yield f"{sentence.lead_in} {sentence.text}" if sentence.lead_in not in (None, above) else sentence.text
+        above = sentence.text if sentence.lead_in != above else above
+
+
+def _spans(sentence: Sentence) -> Iterator[list[int]]:
+    """One for each line that it is on."""
+    for part in re.finditer(r"\S(?:[^\n]*\S)?", sentence.text):
+        yield [sentence.document, sentence.start + part.start(), sentence.start + part.end()]
