@@ -12,10 +12,11 @@ from annotations.studies.models import Condition, StudyPolicy
 from summarizers.budget import Budget
 from summarizers.catalog import System, parse_system
 from summarizers.evaluation.leaks import Known, seen_in_training
+from summarizers.model_files import fingerprints_in
+from summarizers.output import Output
 from summarizers.reading import Verdicts
 from summarizers.risk.protocol import Assessment
-from summarizers.risk.trained import fingerprints_in
-from summarizers.summarize import Output, write
+from summarizers.summarize import write
 from summarizers.types import Contract, Example
 from workers.cache import file_of, loaded
 
@@ -87,4 +88,4 @@ def _assess(model: RiskModel, example: Example, role: str = "") -> Assessment:
 
 @lru_cache(maxsize=3)
 def _known(model: RiskModel, _hash: str) -> Known:
-    return Known(model.card.services, fingerprints_in(file_of(model)))
+    return Known(model.card.services, fingerprints_in(file_of(model), model.name))

@@ -13,7 +13,7 @@ from summarizers.evaluation.references import references
 from summarizers.evaluation.results import TEXT_METRICS, measure
 from summarizers.reading import show
 from summarizers.types import Example, Sentence
-from workers.handlers.experiment_tasks import scorer
+from workers.handlers.experiments.summarising import scorer
 from workers.handlers.studies.sources import Made, Unusable, summary_of
 
 
