@@ -30,7 +30,7 @@ from annotations.studies.queries import candidate_services, finished_experiments
 from annotations.studies.question_form import PURPOSES, QuestionForm
 from annotations.studies.readiness import Draft
 from annotations.studies.screens import SECOND_TRY
-from summarizers.errors import BadInput
+from summarizers.errors import BadInput, listed
 
 SETTINGS = {"words": ("Consent and instructions", WordsForm), "size": ("Size, layout and exclusions", DesignForm)}
 
@@ -62,10 +62,10 @@ def start(request: HttpRequest) -> HttpResponse:
 
 @admins_only
 def design(request: HttpRequest, pk: int) -> HttpResponse:
-    """A POST asks again for the summaries that are missing."""
+    """A POST asks again for the summaries that are missing or could not be made."""
     study = get_object_or_404(Study, pk=pk)
     if request.method == "POST":
-        building.submit_stimuli(study, user_of(request))
+        building.submit_stimuli(study, user_of(request), again=True)
         return redirect("studies:design", pk)
     draft = Draft(study)
     context = {
@@ -73,7 +73,7 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
         "draft": draft,
         "conditions": [(one, draft.names[one.pk], draft.lengths.get(one.pk)) for one in draft.conditions],
         "rows": list(zip(draft.policies, draft.cells, strict=True)),
-        "faults": [one for one in draft.stimuli.values() if one.problem],
+        "faults": [(name, problem, listed(policies)) for (name, problem), policies in draft.faults.items()],
         "is_waiting": any(None in row for row in draft.cells),
         "rules": exclusion_rules(study),
     }

@@ -1,12 +1,12 @@
 """The writes that make and change a draft. Each refuses a study that has opened."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from django.db import models, transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from annotations.accounts.models import User
 from annotations.corpus.models import Service
@@ -14,12 +14,13 @@ from annotations.corpus.queries import current_segmentations, segmentations_by_i
 from annotations.datasets.models import FrozenContract
 from annotations.experiments.models import Experiment
 from annotations.inference.actions import model_named
-from annotations.inference.queries import trained_names
+from annotations.inference.queries import in_the_reader, stored_systems
 from annotations.jobs.actions import enqueue
 from annotations.studies.models import Condition, Question, Stimulus, Study, StudyPolicy
 from annotations.studies.models.design import SCORED
 from summarizers.budget import Budget
-from summarizers.catalog import System, parse_system
+from summarizers.catalog import CLASSIFIER, OUTPUTS, STORED, System, parse_system
+from summarizers.categories.grouping import NO_CLASSIFIER
 from summarizers.errors import BadInput
 from summarizers.ratings.codebook import question_key
 
@@ -104,17 +105,21 @@ def add_tested_condition(study: Study, experiment: Experiment, system: System, b
 def add_job_condition(study: Study, system: System, budget: Budget, **details: str) -> None:
     if not can_run_alone(system):
         raise BadInput(
-            f"{system.name} needs training or labels. Run it in an experiment and take its held-out outputs, or "
-            "train a model and name that."
+            f"{system.name} cannot summarise a policy by itself. Run it in an experiment and take its held-out "
+            "outputs, or train a model and name that."
         )
+    if system.by_category and in_the_reader(CLASSIFIER) is None:
+        raise BadInput(NO_CLASSIFIER.format(system.name))
     model = model_named(system.trained) if system.trained else None
     origin = "Written for this study" + (f" by the model {model.sha256[:12]}, after a leak check" if model else "")
+    if system.baseline is STORED[OUTPUTS]:
+        origin = "Uploaded outputs"
     own = {"model": model, "amount": budget.amount, "unit": budget.unit, "origin": origin}
     _add(study, Condition(system=system.name, budget=str(budget), **own, **details))
 
 
 def can_run_alone(system: System) -> bool:
-    return system.summarises and not system.needs_training and not system.is_ceiling
+    return system.summarises and not (system.needs_training or system.is_ceiling or system.length_of)
 
 
 def _add(study: Study, condition: Condition) -> None:
@@ -132,27 +137,40 @@ def store_stimulus(study: Study, stimulus: Stimulus) -> None:
     """Unless another job has made it, or its policy or condition was removed meanwhile."""
     with transaction.atomic():
         study.lock()
-        wanted = study.policies.filter(pk=stimulus.policy_id) and study.conditions.filter(pk=stimulus.condition_id)
-        if study.is_draft and wanted:
+        condition = study.conditions.filter(pk=stimulus.condition_id)
+        if study.is_draft and condition.exists() and study.policies.filter(pk=stimulus.policy_id).exists():
             Stimulus.objects.bulk_create([stimulus], ignore_conflicts=True)
+            if stimulus.condition.leakage_unchecked:
+                condition.update(leakage_unchecked=True)
 
 
-def submit_stimuli(study: Study, user: User | None) -> None:
-    """Queue the summaries that it still lacks."""
+def submit_stimuli(study: Study, user: User | None, *, again: bool = False) -> None:
+    """Queue the summaries that it still lacks. `again` also retries those that could not be made."""
     with editing(study):
-        conditions = list(study.conditions.all())
-        missing = len(conditions) * study.policies.count() - Stimulus.objects.filter(policy__study=study).count()
-        if missing:
-            queue = "gpu" if any(map(_is_neural, conditions)) else "quick" if missing <= QUICK_CELLS else "cpu"
-            title = f"Make the summaries of {study}"
-            study.stimuli_job = enqueue("study-stimuli", title, {"study": study.pk}, queue=queue, user=user)
+        if again:
+            Stimulus.objects.filter(policy__study=study).exclude(problem="").delete()
+        pool = study.policies.count()
+        lacking = list(study.conditions.annotate(made=Count("stimuli")).filter(made__lt=pool))
+        if lacking:
+            arguments = {"study": study.pk, "conditions": [one.pk for one in lacking]}
+            queue = _queue(lacking, cells=sum(pool - one.made for one in lacking))
+            study.stimuli_job = enqueue(
+                "study-stimuli", f"Make the summaries of {study}", arguments, queue=queue, user=user
+            )
             study.save(update_fields=["stimuli_job"])
 
 
-def _is_neural(condition: Condition) -> bool:
-    if condition.model:
-        return condition.model.card.is_neural
-    return bool(condition.job_budget) and parse_system(condition.system, trained_names()).is_neural
+def _queue(conditions: Sequence[Condition], cells: int) -> str:
+    """Someone who pasted a policy must wait for no neural model, no endpoint and no long list."""
+    stored, systems = stored_systems(), []
+    for condition in (one for one in conditions if one.job_budget):
+        with suppress(BadInput):  # It has been removed, which the job will report.
+            systems.append(parse_system(condition.system, stored))
+    classifier = in_the_reader(CLASSIFIER) if any(system.by_category for system in systems) else None
+    cards = [model.card for model in (classifier, *(one.model for one in conditions)) if model]
+    if any(system.is_neural for system in systems) or any(card.is_neural for card in cards):
+        return "gpu"
+    return "cpu" if cells > QUICK_CELLS or any(system.is_outside for system in systems) else "quick"
 
 
 def save_question(study: Study, question: Question) -> None:

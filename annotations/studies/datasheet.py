@@ -5,17 +5,23 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from annotations.studies.exports import Collected
-from annotations.studies.models import Channel, Kind, Question, Standing, Study
+from annotations.studies.models import Channel, Kind, Presentation, Question, Standing, Study
 from annotations.studies.models.design import LIKERT
 from annotations.studies.readiness import Draft
 from annotations.studies.screens import POLICY, RATING
 from summarizers.ratings.report import Section, Table
 
 SIMULATED = "Simulated ratings."
+CONDITION_COLUMNS = ("Name", "What", "From", "Signature", "Words")
 CHANNELS = {
     Channel.OPEN.value: "through an open link",
     Channel.PERSONAL.value: "by personal invitation",
     Channel.PROLIFIC.value: "on Prolific",
+}
+SHOWN_AS = {
+    Presentation.QUOTES.value: "a list of its sentences",
+    Presentation.PLAIN.value: "a list of plain-English lines",
+    Presentation.HIGHLIGHTS.value: "highlights in the policy",
 }
 FLOW = {
     Standing.EXCLUDED: "excluded",
@@ -32,9 +38,7 @@ def provisos(draft: Draft) -> Iterator[str]:
         yield f"{SIMULATED} A program drew them at random, and no person took part. They are no evidence of anything."
     if any(policy.invented for policy in draft.policies):
         yield "The study has invented policies from the demo."
-    for one in draft.conditions:
-        if one.leakage_unchecked:
-            yield f"Leakage unchecked: {one.system} does not say which services it was trained on."
+    yield from draft.unchecked
 
 
 def exclusion_rules(study: Study) -> list[str]:
@@ -49,7 +53,7 @@ def exclusion_rules(study: Study) -> list[str]:
 def study_methods(collected: Collected) -> str:
     draft, study = collected.draft, collected.draft.study
     conditions = [
-        f"{one.system} at {one.budget}, as {one.get_presentation_display().lower()} "
+        f"{one.system} at {one.budget}, as {SHOWN_AS[one.presentation]} "
         f"({f'“{one.name}”, ' if one.name else ''}{draft.lengths[one.pk]:.0f} words on average)"
         for one in draft.conditions
     ]
@@ -159,6 +163,7 @@ def datasheet(collected: Collected) -> list[Section]:
             draft.names[one.pk],
             f"{one.system}, {one.budget}, {one.presentation}",
             one.origin,
+            ", ".join(draft.signatures[one.pk]),
             f"{draft.lengths[one.pk]:.0f}",
         ]
         for one in draft.conditions
@@ -167,9 +172,7 @@ def datasheet(collected: Collected) -> list[Section]:
     questions = [[one.name + " (primary)" * one.primary, *_described(one, draft)] for one in draft.questions]
     return [
         Section("Design", list(provisos(draft)), [Table("design", "Design", ["Choice", "Value"], facts, "", 2)]),
-        Section(
-            "Conditions", tables=[Table("conditions", "Conditions", ["Name", "What", "From", "Words"], conditions)]
-        ),
+        Section("Conditions", tables=[Table("conditions", "Conditions", CONDITION_COLUMNS, conditions)]),
         Section("Policies", tables=[Table("policies", "Policies", ["Policy", "Words"], policies)]),
         people(collected),
         Section(

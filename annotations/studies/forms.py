@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from annotations.experiments.models import Experiment
-from annotations.inference.queries import trained_names
+from annotations.inference.queries import stored_systems
 from annotations.studies import building
 from annotations.studies.actions import DESIGN, WORDS
 from annotations.studies.models import Channel, Presentation, Study
@@ -159,20 +159,20 @@ class JobConditionForm(ConditionForm):
 
     def __init__(self, data: Any) -> None:
         super().__init__(data, prefix="job")
-        self._trained = trained_names()
+        self._stored = stored_systems()
 
     def suggestions(self) -> list[str]:
-        return [name for name in catalog.system_names(self._trained) if self._runs_alone(name)]
+        return [name for name in catalog.system_names(self._stored) if self._runs_alone(name)]
 
     def _runs_alone(self, name: str) -> bool:
         try:
-            return building.can_run_alone(catalog.parse_system(name, self._trained))
+            return building.can_run_alone(catalog.parse_system(name, self._stored))
         except BadInput:  # It needs an option.
             return False
 
     def save(self, study: Study) -> None:
         data = self.cleaned_data
-        system, budget = catalog.parse_system(data["system"], self._trained), Budget.parse(data["amount"], data["unit"])
+        system, budget = catalog.parse_system(data["system"], self._stored), Budget.parse(data["amount"], data["unit"])
         building.add_job_condition(study, system, budget, **self.details())
 
 

@@ -1,6 +1,6 @@
 """What the builder says of a draft: what keeps it from opening, what a reviewer would query, and how long it takes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from statistics import fmean
@@ -58,6 +58,22 @@ class Draft(Script):
         return {pk: fmean(own) for pk, own in words.items() if own}
 
     @cached_property
+    def signatures(self) -> dict[int, set[str]]:
+        """Of each condition's summaries, by its id. A sound one has a single signature."""
+        return {
+            pk: {one.signature for one in self.stimuli.values() if one.condition_id == pk and not one.problem}
+            for pk in self.names
+        }
+
+    @cached_property
+    def faults(self) -> dict[tuple[str, str], list[str]]:
+        """The policies whose summary is unusable, by the condition's name and the reason."""
+        faults = defaultdict(list)
+        for one in (one for row in self.cells for one in row if one and one.problem):
+            faults[self.names[one.condition_id], one.problem].append(one.policy.name)
+        return dict(faults)
+
+    @cached_property
     def can_be_shown(self) -> bool:
         return not any(self._missing())
 
@@ -79,6 +95,11 @@ class Draft(Script):
         """In minutes, for the mean slot and the longest."""
         totals = list(map(sum, self.minutes))
         return (max(1, fmean(totals)), max(1, *totals)) if totals else None
+
+    @property
+    def unchecked(self) -> list[str]:
+        systems = dict.fromkeys(one.system for one in self.conditions if one.leakage_unchecked)
+        return [f"Leakage unchecked: {system} does not say which services it was trained on." for system in systems]
 
     @cached_property
     def problems(self) -> list[str]:
@@ -108,6 +129,8 @@ class Draft(Script):
         for name, count in Counter(map(question_key, self.names.values())).items():
             if count > 1:
                 yield f"Two conditions are called {name!r}. Remove one, and add it again with a name of its own."
+        for pk in (pk for pk, own in self.signatures.items() if len(own) > 1):
+            yield f"{self.names[pk]} changed after some of its summaries were made. Remove it, and add it again."
         if self.study.channel == Channel.PROLIFIC and not self.study.completion_code:
             yield "Give Prolific's completion code, under Recruiting."
 
@@ -136,9 +159,7 @@ class Draft(Script):
             yield f"Summaries that are empty, and will be shown as such: {empty}."
         if not self.study.shows_policy and any(one.presentation == Presentation.HIGHLIGHTS for one in self.conditions):
             yield "Highlights show the whole policy, which this design otherwise hides."
-        for one in self.conditions:
-            if one.leakage_unchecked:
-                yield f"Leakage unchecked: {one.system} does not say which services it was trained on."
+        yield from self.unchecked
 
     def _conduct_cautions(self) -> Iterator[str]:
         study = self.study

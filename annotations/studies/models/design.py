@@ -70,6 +70,7 @@ class Stimulus(models.Model):
     """The exact summary shown, or the `problem` that keeps there from being one.
 
     `spans` has the document, start and end of each highlight, and `metrics` the automatic scores of `lines`.
+    `signature` names the exact model and settings that made it.
     """
 
     policy = models.ForeignKey(StudyPolicy, models.CASCADE, related_name="stimuli")
@@ -77,6 +78,7 @@ class Stimulus(models.Model):
     lines = models.JSONField(default=list)
     spans = models.JSONField(default=list)
     metrics = models.JSONField(default=dict)
+    signature = models.TextField(blank=True)
     problem = models.TextField(blank=True)
 
     class Meta:

@@ -1,4 +1,4 @@
-"""Taking a study through its real pages."""
+"""Building and taking a study through its real pages."""
 
 import csv
 import io
@@ -6,13 +6,30 @@ import io
 from django.test import Client
 from lxml.html import fromstring
 
+from annotations.studies.models import Stimulus
 from benchmarks.made_study import make_study
+from tests.support import work_off
 
-__all__ = ["Visitor", "make_study", "rows_of"]
+__all__ = ["Visitor", "add_condition", "by_job", "make_study", "rows_of", "stimuli"]
 
 
 def rows_of(response):
     return list(csv.DictReader(io.StringIO(response.content.decode())))
+
+
+def add_condition(client, study, way, presentation="quotes", **fields):
+    values = {f"{way}-{name}": value for name, value in (fields | {"presentation": presentation}).items()}
+    response = client.post(f"/studies/{study.pk}/design/conditions/", values | {way: ""})
+    work_off()
+    return response
+
+
+def by_job(client, study, system, presentation="quotes", amount=3):
+    return add_condition(client, study, "job", presentation, system=system, amount=amount, unit="sentences")
+
+
+def stimuli(study, **wanted):
+    return list(Stimulus.objects.filter(policy__study=study, **wanted).order_by("condition", "policy"))
 
 
 class Visitor:

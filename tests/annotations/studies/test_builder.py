@@ -13,27 +13,13 @@ from summarizers.budget import Budget
 from summarizers.catalog import parse_systems
 from summarizers.errors import BadInput
 from summarizers.evaluation.plan import Plan
-from tests.annotations.studies.support import Visitor, make_study
+from tests.annotations.studies.support import Visitor, add_condition, by_job, make_study, stimuli
 from tests.support import CLOSES, POLICY, finished, work_off
 
 LIST = "\nWe may share:\n- your location with advertisers\n- your contacts with partners\n"
 
 
-def add_condition(client, study, way, presentation="quotes", **fields):
-    values = {f"{way}-{name}": value for name, value in (fields | {"presentation": presentation}).items()}
-    response = client.post(f"/studies/{study.pk}/design/conditions/", values | {way: ""})
-    work_off()
-    return response
-
-
-def by_job(client, study, system, presentation="quotes", amount=3):
-    return add_condition(client, study, "job", presentation, system=system, amount=amount, unit="sentences")
-
-
-def stimuli(study, **wanted):
-    return list(Stimulus.objects.filter(policy__study=study, **wanted).order_by("condition", "policy"))
-
-
+@pytest.mark.slow
 def test_summaries_are_an_experiments_held_out_ones_and_never_a_leaked_models(dataset, admin_client):
     plan = Plan(tuple(parse_systems("upper-bound,tfidf-diverse,lead,common-cases")), (Budget(3, "sentences"),), folds=2)
     experiment = launch(dataset, plan)

@@ -39,7 +39,7 @@ def handle(lease: Lease) -> None:
         for system in parse_systems(SYSTEMS):
             building.add_job_condition(pilot, system, BUDGET, presentation=Presentation.QUOTES)
         building.draw_policies(pilot, candidate_services(pilot).filter(collection=dataset.collection), POOL)
-    make_stimuli(lease, pilot)
+    make_stimuli(lease, pilot, list(pilot.conditions.all()))
     with lease.hold():
         actions.move(pilot, Status.OPEN)
         _simulate(pilot)

@@ -1,24 +1,32 @@
-"""Where a condition's summaries come from: an experiment's held-out outputs, or a system that is run now."""
+"""Where a condition's summaries come from: an experiment's held-out outputs, or a system that is run now.
+
+A source that can give no summary at all raises BadInput, and one that lacks a single summary raises Unusable.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from annotations.corpus.queries import contract_of, segmentations_by_id
-from annotations.experiments.models import Outcome
 from annotations.inference.actions import shipped_model
-from annotations.inference.models import RiskModel
+from annotations.inference.models import OutsideSystem, PracticeModel, RiskModel
+from annotations.inference.queries import in_the_reader, stored_systems
 from annotations.studies.models import Condition, StudyPolicy
+from summarizers import catalog
 from summarizers.budget import Budget
-from summarizers.catalog import System, parse_system
+from summarizers.categories.grouping import NO_CLASSIFIER
+from summarizers.errors import BadInput
 from summarizers.evaluation.leaks import Known, seen_in_training
 from summarizers.model_files import fingerprints_in
-from summarizers.output import Output
 from summarizers.reading import Verdicts
 from summarizers.risk.protocol import Assessment
 from summarizers.summarize import write
-from summarizers.types import Contract, Example
+from summarizers.types import Contract, Example, Progress
 from workers.cache import file_of, loaded
+from workers.handlers.experiments.signatures import system_signature
+from workers.systems import lacking, prepared, sorted_by
+
+CUT_SHORT = ("length", "content_filter")
 
 
 class Unusable(Exception):
@@ -35,45 +43,81 @@ class Made:
     verdicts: Callable[[], Verdicts]
 
 
-def summary_of(condition: Condition, policy: StudyPolicy, example: Example) -> Made:
+class HeldOut:
+    """The summaries of an experiment's first seed, each made while its policy was out of training."""
+
+    def __init__(self, condition: Condition) -> None:
+        experiment = condition.experiment
+        if experiment is None or experiment.results is None:
+            raise BadInput("Its experiment has been removed from the site.")
+        self._experiment = experiment
+        self._outcomes = experiment.outcomes.filter(
+            summary__system=condition.system, summary__budget=condition.budget, summary__seed=0
+        )
+        self.signature = experiment.results.signatures.get(f"system {condition.system}", "")
+        self.leakage_unchecked = condition.system in experiment.unchecked
+
+    def summary_of(self, policy: StudyPolicy, example: Example, progress: Progress) -> Made:
+        outcome = self._outcomes.filter(contract__service=policy.service_id).first()
+        if outcome is None:
+            raise Unusable("The experiment has no held-out summary of this policy.")
+        segmentations = segmentations_by_id(outcome.contract.segmentations)
+        if [one.version_id for one in segmentations] != policy.versions:
+            raise Unusable("The experiment summarised another version of this policy.")
+        contract, summary = contract_of(segmentations), outcome.summary
+
+        def verdicts() -> Verdicts:
+            """By the system's own model, or else by another that the experiment also kept from this policy."""
+            rankings = self._experiment.rankings.filter(contract=outcome.contract, seed=0).order_by("source")
+            found = sorted((one.scores for one in rankings), key=lambda scores: scores.model_id != summary.model_id)
+            own = next((scores.verdicts for scores in found if scores.model.card.cases), None)
+            return own or _default_verdicts(Example(example.service, contract, group=example.group))
+
+        return Made(contract, summary.sentences, summary.text.splitlines(), verdicts)
+
+
+class Fresh:
+    """A system that needs no training. Its model, its classifier and what it declares all pass the leak guard."""
+
+    def __init__(self, condition: Condition, budget: Budget) -> None:
+        self._budget, self._model = budget, condition.model
+        self._system = system = catalog.parse_system(condition.system, stored_systems())
+        if system.trained and self._model is None:
+            raise BadInput(f"The model {system.trained} has been removed since this condition was added.")
+        self._classifier = in_the_reader(catalog.CLASSIFIER) if system.by_category else None
+        if system.by_category and self._classifier is None:
+            raise BadInput(NO_CLASSIFIER.format(system.name))
+        self._uploaded = OutsideSystem.objects.filter(name=system.stored, kind=catalog.OUTPUTS).first()
+        self._learnt = prepared(system)
+        writer = self._learnt if system.is_outside else None
+        self._declared = writer.trained_on if writer else ()
+        self.leakage_unchecked = self._declared is None
+        self.signature = system_signature(system, self._model, writer)
+        if self._classifier:
+            self.signature += f"|categories:{self._classifier.sha256[:12]}"
+
+    def summary_of(self, policy: StudyPolicy, example: Example, progress: Progress) -> Made:
+        contract, groups = example.contract, None
+        if self._uploaded and lacking(self._uploaded, {policy.service_id or 0: policy.versions}):
+            raise Unusable("The uploaded outputs have none for this text of the policy.")
+        _check_unseen(Known(self._declared or (), []), example, self._system.name)
+        if self._classifier:
+            _check_unseen(_known(self._classifier), example, f"The classifier {self._classifier}")
+            groups = sorted_by(self._classifier, contract, progress)
+        assessment = _assess(self._model, example) if self._model else None
+        output = write(
+            self._system, example, self._budget, assessment, self._learnt, 0, groups=groups, progress=progress
+        )
+        if any(one["ending"] in CUT_SHORT for one in output.details.get("exchanges", ())):
+            raise Unusable("The endpoint cut short or filtered its reply.")
+        if assessment and assessment.guesses is not None:
+            return Made(contract, output.sentences or [], output.lines, partial(Verdicts.of, assessment))
+        return Made(contract, output.sentences or [], output.lines, partial(_default_verdicts, example))
+
+
+def source_of(condition: Condition) -> HeldOut | Fresh:
     budget = condition.job_budget
-    return _written(condition, budget, example) if budget else _held_out(condition, policy, example)
-
-
-def _held_out(condition: Condition, policy: StudyPolicy, example: Example) -> Made:
-    wanted = {"summary__system": condition.system, "summary__budget": condition.budget, "summary__seed": 0}
-    outcome = Outcome.objects.filter(
-        experiment=condition.experiment_id, contract__service=policy.service_id, **wanted
-    ).first()
-    if outcome is None:
-        raise Unusable("The experiment has no held-out summary of this policy.")
-    segmentations = segmentations_by_id(outcome.contract.segmentations)
-    if [one.version_id for one in segmentations] != policy.versions:
-        raise Unusable("The experiment summarised another version of this policy.")
-    contract, summary = contract_of(segmentations), outcome.summary
-
-    def verdicts() -> Verdicts:
-        """By the system's own model, or else by another that the experiment also kept from this policy."""
-        rankings = outcome.experiment.rankings.filter(contract=outcome.contract, seed=0).order_by("source")
-        found = sorted((one.scores for one in rankings), key=lambda scores: scores.model_id != summary.model_id)
-        own = next((scores.verdicts for scores in found if scores.model.card.cases), None)
-        return own or _default_verdicts(Example(example.service, contract, group=example.group))
-
-    return Made(contract, summary.sentences, summary.text.splitlines(), verdicts)
-
-
-def _written(condition: Condition, budget: Budget, example: Example) -> Made:
-    model = condition.model
-    system = parse_system(condition.system, [model.name] if model else [])
-    assessment = _assess(model, example) if model else None
-    output = _run(system, example, budget, assessment)
-    has_lines = assessment is not None and assessment.guesses is not None
-    verdicts = partial(Verdicts.of, assessment) if assessment and has_lines else partial(_default_verdicts, example)
-    return Made(example.contract, output.sentences or [], output.lines, verdicts)
-
-
-def _run(system: System, example: Example, budget: Budget, assessment: Assessment | None) -> Output:
-    return write(system, example, budget, assessment, None, 0)
+    return Fresh(condition, budget) if budget else HeldOut(condition)
 
 
 def _default_verdicts(example: Example) -> Verdicts:
@@ -81,11 +125,19 @@ def _default_verdicts(example: Example) -> Verdicts:
 
 
 def _assess(model: RiskModel, example: Example, role: str = "") -> Assessment:
-    if seen_in_training(_known(model, model.sha256), [example]):
-        raise Unusable(f"The model {model}{role} was trained on this service, or on nearly the same text.")
+    _check_unseen(_known(model), example, f"The model {model}{role}")
     return loaded(model).assess(example.contract)
 
 
+def _check_unseen(known: Known, example: Example, name: str) -> None:
+    if seen_in_training(known, [example]):
+        raise Unusable(f"{name} was trained on this service, or on nearly the same text.")
+
+
+def _known(model: RiskModel | PracticeModel) -> Known:
+    return _read_known(model, model.sha256)
+
+
 @lru_cache(maxsize=3)
-def _known(model: RiskModel, _hash: str) -> Known:
+def _read_known(model: RiskModel | PracticeModel, _hash: str) -> Known:
     return Known(model.card.services, fingerprints_in(file_of(model), model.name))

@@ -1,6 +1,7 @@
 """Making the summaries that a draft still lacks, each as it will be shown and with its automatic scores."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 
 from annotations.corpus.queries import contract_of, segmentations_by_id
@@ -12,32 +13,49 @@ from summarizers.errors import BadInput
 from summarizers.evaluation.references import references
 from summarizers.evaluation.results import TEXT_METRICS, measure
 from summarizers.reading import show
-from summarizers.types import Example, Sentence
+from summarizers.types import Example, Progress, Sentence, stage
 from workers.handlers.experiments.summarising import scorer
-from workers.handlers.studies.sources import Made, Unusable, summary_of
+from workers.handlers.studies.sources import Made, Unusable, source_of
 
 
 def handle(lease: Lease) -> None:
     study = Study.objects.filter(pk=lease.job.arguments["study"]).first()
     if study is None:
         raise BadInput("The study has been deleted.")
-    make_stimuli(lease, study)
+    # One that was added since has a job of its own, perhaps on another queue.
+    make_stimuli(lease, study, list(study.conditions.filter(pk__in=lease.job.arguments["conditions"])))
     lease.succeed(url=study.get_absolute_url())
 
 
-def make_stimuli(lease: Lease, study: Study) -> None:
-    policies, conditions = list(study.policies.all()), list(study.conditions.all())
-    for number, policy in enumerate(policies):
-        done = set(policy.stimuli.values_list("condition", flat=True))
-        for condition in (one for one in conditions if one.pk not in done):
-            lease.progress(number / len(policies), f"Summarising {policy}")
-            stimulus = Stimulus(policy=policy, condition=condition)
-            try:
-                _fill(stimulus, _example(policy))
-            except Unusable as problem:
-                stimulus.problem = str(problem)
+def make_stimuli(lease: Lease, study: Study, conditions: Sequence[Condition]) -> None:
+    for number, condition in enumerate(conditions):
+        policies = list(study.policies.exclude(stimuli__condition=condition).defer("documents"))
+        progress = stage(lease.progress, number / len(conditions), (number + 1) / len(conditions))
+        for stimulus in _stimuli(condition, policies, progress) if policies else ():
             with lease.hold():
                 store_stimulus(study, stimulus)
+
+
+def _stimuli(condition: Condition, policies: Sequence[StudyPolicy], progress: Progress) -> Iterator[Stimulus]:
+    """Once the system itself fails, as an endpoint that is down does, it is not asked about the other policies."""
+    waiting = deque(Stimulus(policy=policy, condition=condition) for policy in policies)
+    try:
+        source = source_of(condition)
+        condition.leakage_unchecked = source.leakage_unchecked
+        for number, stimulus in enumerate(list(waiting)):
+            own = stage(progress, number / len(policies), (number + 1) / len(policies))
+            own(0, f"Summarising {stimulus.policy} with {condition}")
+            try:
+                example = _example(stimulus.policy)
+                _fill(stimulus, source.summary_of(stimulus.policy, example, own), example)
+                stimulus.signature = source.signature
+            except Unusable as problem:
+                stimulus.problem = str(problem)
+            yield waiting.popleft()
+    except BadInput as problem:
+        for stimulus in waiting:
+            stimulus.problem = str(problem)
+            yield stimulus
 
 
 def _example(policy: StudyPolicy) -> Example:
@@ -48,14 +66,12 @@ def _example(policy: StudyPolicy) -> Example:
     return Example(policy.service.key, contract_of(segmentations_by_id(policy.segmentations)))
 
 
-def _fill(stimulus: Stimulus, example: Example) -> None:
+def _fill(stimulus: Stimulus, made: Made, example: Example) -> None:
     condition = stimulus.condition
-    made = summary_of(condition, stimulus.policy, example)
     stimulus.lines = _lines(made, condition)
     if condition.presentation == Presentation.HIGHLIGHTS:
         stimulus.spans = [span for number in sorted(made.sentences) for span in _spans(made.contract.sentences[number])]
-    source = "\n".join(sentence.text for sentence in example.contract.sentences)
-    for name, reference in {"source": source, **references(example)}.items():
+    for name, reference in (references(example, source=True) | references(example)).items():
         scores = scorer().score("\n".join(stimulus.lines), reference)
         for metric in TEXT_METRICS:
             stimulus.metrics[measure(metric, name)] = scores.meteor if metric == "meteor" else scores.rouge[metric].f
