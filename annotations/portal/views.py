@@ -25,6 +25,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "jobs": Job.objects.visible_to(user).unfinished().filter(parent=None)[:5],
         "reports": reports[:3] if user.is_staff else [],
         "demo": actions.demo_dataset(),
+        "demo_study": actions.demo_study(),
     }
     return render(request, "portal/home.html", context)
 
