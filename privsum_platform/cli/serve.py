@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from typing import Any
 
 import click
 
@@ -17,6 +18,8 @@ from summarizers.errors import BadInput
 WORKER_QUEUES = ("quick", "cpu,gpu")
 EVERY_INTERFACE = ("0.0.0.0", "::")
 STOP_SECONDS = 5
+# Browsers keep their connections open, so waitress's own limit of 100 would shut out most of a study's launch.
+SERVER_OPTIONS: dict[str, Any] = {"threads": 8, "ident": "", "connection_limit": 900, "asyncore_use_poll": True}
 
 
 @click.command()
@@ -37,7 +40,7 @@ def serve(host: str, port: int, no_demo: bool, no_workers: bool) -> None:
     from privsum_platform.wsgi import application
 
     try:
-        server = waitress.create_server(application, host=host, port=port, threads=8, ident="")
+        server = waitress.create_server(application, host=host, port=port, **SERVER_OPTIONS)
     except (OSError, ValueError) as error:
         taken = getattr(error, "errno", None) == errno.EADDRINUSE
         remedy = "Another program is using it. Choose another with --port." if taken else f"{error} Check --host."
