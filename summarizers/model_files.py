@@ -50,7 +50,11 @@ def method_in(data: bytes, name: str) -> str:
 def fingerprints_in(data: bytes, name: str) -> list[list[int]]:
     """Of its training documents, for the leak guard. Neither the model nor its encoder is loaded."""
     with unpacked(data, name) as arrays:
-        return [codes.tolist() for codes in np.split(arrays["fingerprints"], arrays["fingerprint_ends"][:-1])]
+        return fingerprints_of(arrays)
+
+
+def fingerprints_of(arrays: Arrays) -> list[list[int]]:
+    return [codes.tolist() for codes in np.split(arrays["fingerprints"], arrays["fingerprint_ends"][:-1])]
 
 
 def _checksum(arrays: Arrays) -> str:

@@ -7,6 +7,8 @@ from hypothesis import settings
 from annotations.datasets.actions import submit_import
 from annotations.datasets.queries import dataset_named
 from benchmarks.running_postgres import postgres_folder, running_postgres
+from tests.chat_server import chat_server
+from tests.practices import write_opp115
 from tests.summarizers.toy import save_tiny_encoder
 from tests.support import DEMO, finished, require
 
@@ -27,6 +29,23 @@ def dataset(import_folder):
     """The demo's ten services, imported as a user's own."""
     assert import_folder(DEMO).error == ""
     return dataset_named("terms")
+
+
+@pytest.fixture
+def practices(import_folder, tmp_path):
+    """Eight invented policies with OPP-115's categories, and a published split."""
+    assert import_folder(write_opp115(tmp_path / "opp"), "practices").error == ""
+    return dataset_named("practices")
+
+
+@pytest.fixture
+def chat(tmp_path, monkeypatch):
+    """With a cold cache, and a key for it in the environment."""
+    with chat_server() as server:
+        server.key = "sk-only-for-tests"
+        for name, value in {"CACHE": tmp_path / "cache", "CHAT_URL": server.url, "CHAT_KEY": server.key}.items():
+            monkeypatch.setenv(f"PRIVSUM_{name}", str(value))
+        yield server
 
 
 @pytest.fixture

@@ -1,27 +1,20 @@
 """A trained model with its card, and the one file that holds both. Loading it runs no code."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self
 
-import numpy as np
-import safetensors.numpy
-from safetensors import SafetensorError
-
+from summarizers import model_files
 from summarizers.catalog import RISK_MODELS, System
 from summarizers.corpora.overlap import fingerprints
-from summarizers.errors import BadInput
 from summarizers.risk import shipped
-from summarizers.risk.arrays import nested, text_array, text_of, within
+from summarizers.risk.arrays import nested, text_of, within
 from summarizers.risk.card import Card
 from summarizers.risk.case_head import CaseHead, learnable_cases
-from summarizers.risk.protocol import Arrays, Assessment, RiskModel, Training
+from summarizers.risk.protocol import Assessment, RiskModel, Training
 from summarizers.text.words import looks_english
 from summarizers.types import Contract, Progress, silent, stage
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -49,35 +42,17 @@ class Trained:
         return self.head or getattr(self.model, "head", None)
 
     def to_bytes(self) -> bytes:
-        arrays = {
-            "format": np.array([FORMAT]),
-            "card": text_array(self.card.to_json()),
-            "fingerprints": np.array([code for codes in self.fingerprints for code in codes], dtype=np.int64),
-            "fingerprint_ends": np.cumsum([len(codes) for codes in self.fingerprints]),
-            **nested("model", self.model.to_arrays()),
-            **nested("head", self.head.to_arrays() if self.head else {}),
-        }
-        arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-        return safetensors.numpy.save(arrays | {"checksum": text_array(_checksum(arrays))})
+        head = self.head.to_arrays() if self.head else {}
+        weights = {**nested("model", self.model.to_arrays()), **nested("head", head)}
+        return model_files.pack(self.card.to_json(), self.fingerprints, weights)
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> Self:
-        try:
-            arrays = safetensors.numpy.load(data)
-            if arrays["format"][0] > FORMAT:
-                raise BadInput(f"{name} was made by a newer PrivSum. Upgrade to open it.")
-            if text_of(arrays.pop("checksum")) != _checksum(arrays):
-                raise ValueError("a changed weight would give wrong scores in silence")
+        with model_files.unpacked(data, name) as arrays:
             card = Card.from_json(text_of(arrays["card"]))
             model = RISK_MODELS[card.method].load().from_arrays(within("model", arrays))
-            return cls(
-                model,
-                card,
-                _fingerprints(arrays),
-                CaseHead.from_arrays(head) if (head := within("head", arrays)) else None,
-            )
-        except (SafetensorError, KeyError, IndexError, TypeError, ValueError):
-            raise BadInput(f"{name} is damaged or is not a PrivSum model. Export or train it again.") from None
+            head = CaseHead.from_arrays(own) if (own := within("head", arrays)) else None
+            return cls(model, card, model_files.fingerprints_of(arrays), head)
 
 
 def train(system: System, training: Training, provenance: Provenance, *, with_cases: bool = True) -> Trained:
@@ -120,19 +95,3 @@ def train(system: System, training: Training, provenance: Provenance, *, with_ca
 @cache
 def default() -> Trained:
     return Trained.from_bytes(shipped.PATH.read_bytes(), shipped.PATH.name)
-
-
-def fingerprints_in(data: bytes) -> list[list[int]]:
-    """From a model's file, without loading the model or its encoder."""
-    return _fingerprints(safetensors.numpy.load(data))
-
-
-def _fingerprints(arrays: Arrays) -> list[list[int]]:
-    return [codes.tolist() for codes in np.split(arrays["fingerprints"], arrays["fingerprint_ends"][:-1])]
-
-
-def _checksum(arrays: Arrays) -> str:
-    digest = hashlib.sha256()
-    for name in sorted(arrays):
-        digest.update(f"{name}{arrays[name].dtype}{arrays[name].shape}".encode() + arrays[name].tobytes())
-    return digest.hexdigest()

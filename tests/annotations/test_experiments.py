@@ -16,7 +16,7 @@ from annotations.experiments.actions import launch
 from annotations.experiments.models import Experiment
 from annotations.inference.actions import submit_training
 from annotations.inference.models import RiskModel
-from annotations.inference.queries import trained_names
+from annotations.inference.queries import stored_systems
 from summarizers.budget import Budget
 from summarizers.catalog import parse_systems
 from summarizers.evaluation.plan import Plan
@@ -26,7 +26,7 @@ from tests.support import CALM, CLOSES, DEMO, POLICY, finished, work_off, write_
 
 
 def run(dataset, systems, budget=(3, "sentences"), **options):
-    experiment = launch(dataset, Plan(tuple(parse_systems(systems, trained_names())), (Budget(*budget),), **options))
+    experiment = launch(dataset, Plan(tuple(parse_systems(systems, stored_systems())), (Budget(*budget),), **options))
     work_off()
     return Experiment.objects.get(pk=experiment.pk)
 

@@ -1,4 +1,4 @@
-"""The headline claims, on the whole of ToS;DR."""
+"""The headline claims, on the whole of ToS;DR and OPP-115."""
 
 import json
 import re
@@ -60,3 +60,11 @@ def test_the_shipped_model_is_never_tested_on_its_own_data(home, imported):
         "leak guard refused"
         in privsum(home, "evaluate", "--dataset", "tosdr", "--systems", "default", "--out", "report").stderr
     )
+
+
+def test_opp115_imports_whole_and_svm_tfidf_is_near_the_published_figure(home):
+    assert "Segments: 3,792" in privsum(home, "import", real_data("opp115"), "--name", "opp115").stdout
+    run = privsum(home, "evaluate", "--dataset", "opp115", "--systems", "svm-tfidf", "--out", "report")
+    assert run.returncode == 0, run.stderr
+    rows = json.loads((home.parent / "report/results.json").read_text())["rows"]
+    assert next(row["mean"] for row in rows if row["metric"] == "micro_f1") == pytest.approx(0.775, abs=0.02)

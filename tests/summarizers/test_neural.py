@@ -110,7 +110,7 @@ def test_resampling_follows_the_papers_ratios_and_spares_the_validation_services
 
 
 def test_an_encoder_that_cannot_be_loaded_gets_the_remedy(tmp_path):
-    with pytest.raises(BadInput, match=r"cannot be loaded .* give encoder= a folder"):
+    with pytest.raises(BadInput, match=r"cannot be loaded .* name a folder that holds it"):
         encoders.Encoder(str(tmp_path))
 
 

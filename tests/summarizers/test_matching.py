@@ -1,0 +1,132 @@
+"""PrivBERTSumm: its candidates, its losses and its search."""
+
+from itertools import combinations
+from statistics import fmean
+
+import numpy as np
+import pytest
+import torch
+from rouge_score.rouge_scorer import RougeScorer
+
+from summarizers.augment.news import Story
+from summarizers.budget import Budget
+from summarizers.matching import kmeans, search
+from summarizers.matching.articles import Article, Candidate, assign_parts
+from summarizers.matching.candidates import ranked_candidates
+from summarizers.matching.training import MatcherLesson, TrainedMatcher, chosen_rouge, train_matcher
+from summarizers.neural.encoders import Encoder
+from summarizers.neural.matcher import matching_loss
+from tests.practices import invented_news
+from tests.support import contract_of
+
+
+class WordEmbedding:
+    """Random word vectors, summed and bent, so that a text's vector is not just the sum of its sentences'."""
+
+    def __init__(self, seed):
+        self.vectors, self.passes = np.random.default_rng(seed).normal(size=(50, 16)), 0
+
+    def embed(self, texts):
+        self.passes += len(texts)
+        rows = ([int(word.strip("W.")) for word in text.split()] for text in texts)
+        return np.array([np.tanh(2 * self.vectors[own].mean(axis=0)) for own in rows])
+
+    def windows(self, text):
+        return [len(text.split())]
+
+
+def texts_of(count, seed):
+    draw = np.random.default_rng(seed)
+    return [" ".join(f"W{word}" for word in draw.integers(50, size=draw.integers(4, 12))) + "." for _ in range(count)]
+
+
+def articles(count):
+    plain = (Story("", row["article"], row["highlights"], 0).article() for row in invented_news(count))
+    return [Article(one.sentences, one.summary, ranked_candidates(one)) for one in plain]
+
+
+@pytest.mark.parametrize(
+    ("gold_margin", "rank_margin", "against_gold", "between_candidates"),
+    [
+        # Only the second candidate passes the gold summary, and only it passes a better candidate.
+        (0, 0, 0.9 - 0.8, 0.9 - 0.7),
+        (0, 0.01, 0.9 - 0.8, (0.9 - 0.7 + 0.01) + (0.69 - 0.7 + 0.02)),
+        (0.15, 0.3, (0.7 - 0.65) + (0.9 - 0.65) + (0.69 - 0.65), (0.2 + 0.3) + (-0.01 + 0.6) + (-0.21 + 0.3)),
+    ],
+)
+def test_the_loss_is_the_sum_of_both_margin_losses(gold_margin, rank_margin, against_gold, between_candidates):
+    loss = matching_loss(torch.tensor([0.8, 0.7, 0.9, 0.69]), gold_margin, rank_margin)
+    assert loss.item() == pytest.approx(against_gold + between_candidates, abs=1e-6)
+
+
+def test_a_ranking_that_is_right_by_the_margins_costs_nothing():
+    assert matching_loss(torch.tensor([0.9, 0.8, 0.7, 0.6]), 0.05, 0.05).item() == 0
+
+
+def test_the_20_candidates_are_ranked_by_the_reference_librarys_rouge():
+    (article,), scorer = articles(1), RougeScorer(["rouge1", "rouge2", "rougeLsum"], use_stemmer=True)
+
+    def rouge(numbers):
+        extract = "\n".join(article.sentences[number] for number in numbers)
+        return fmean(score.fmeasure for score in scorer.score("\n".join(article.summary), extract).values())
+
+    best = sorted(sorted(range(len(article.sentences)), key=lambda number: -rouge([number]))[:5])
+    expected = {numbers: rouge(numbers) for size in (2, 3) for numbers in combinations(best, size)}
+    assert dict(article.candidates) == pytest.approx(expected) and len(expected) == 20
+    assert [one.rouge for one in article.candidates] == pytest.approx(sorted(expected.values(), reverse=True))
+
+
+def test_an_embedding_that_cannot_tell_candidates_apart_is_not_credited_with_the_best():
+    article = Article([], [], [Candidate((0,), 0.9), Candidate((1,), 0.1)])
+    assert chosen_rouge(article, np.ones((4, 2))) == pytest.approx(0.5)
+
+
+def test_articles_are_split_alike_in_any_order():
+    keys = [f"article {number}" for number in range(1000)]
+    parts = assign_parts(keys)
+    assert parts == assign_parts(keys[::-1])
+    assert [list(parts.values()).count(part) for part in ("train", "validation", "test")] == [720, 80, 200]
+
+
+def test_training_improves_the_choice_on_unseen_articles_and_survives_its_file(tiny_encoder):
+    every, options = articles(60), {"encoder": str(tiny_encoder), "rate": 0.003, "epochs": 12}
+    trained = train_matcher(MatcherLesson(every[:35], every[35:40], every[40:]), options, "toy")
+    figures = {figure.name: figure for figure in trained.card.figures}
+    assert figures["Gain from training"].ci[0] > 0
+    assert trained.card.losses[-1] < trained.card.losses[0]
+    opened = TrainedMatcher.from_bytes(trained.to_bytes(), "toy").model
+    assert opened.embed(["All is well."]).shape == (1, 5 * 32)
+    again = fmean(chosen_rouge(one, opened.embed(one.texts)) for one in every[40:])
+    assert again == pytest.approx(figures["After training"].value)
+
+
+@pytest.mark.parametrize("most_enumerated", [0, 5000], ids=["beam", "all"])
+def test_the_search_finds_what_enumeration_does(most_enumerated, monkeypatch):
+    monkeypatch.setattr(search, "MOST_ENUMERATED", most_enumerated)
+    for seed in range(10):
+        texts, embedding = texts_of(12, seed), WordEmbedding(seed)
+        subsets = list(combinations(range(12), 4))
+        rows = embedding.embed([" ".join(texts[at] for at in subset) for subset in subsets])
+        nearest = (rows @ embedding.embed([" ".join(texts)])[0] / np.linalg.norm(rows, axis=1)).argmax()
+        assert search.best_subset(texts, [1] * 12, 4, embedding, 48) == subsets[nearest]
+
+
+@pytest.mark.parametrize("count", [60, 300])
+def test_a_long_category_costs_one_pass_a_sentence_and_a_fixed_number_more(count):
+    embedding, contract = WordEmbedding(0), contract_of("\n".join(texts_of(count, 0)))
+    assert len(search.select(contract, Budget(0.1, "ratio"), embedding=embedding, passes=48)) == count // 10
+    assert embedding.passes <= count + 48 + 3
+
+
+def test_a_text_longer_than_the_encoder_takes_is_pooled_over_all_of_it(tiny_encoder):
+    encoder, halves = Encoder(str(tiny_encoder)), ["tea " * 400, "bread " * 400]
+    whole, *parts = encoder.text_vectors(["".join(halves), *halves])
+    assert whole == pytest.approx(np.mean(parts, axis=0), abs=0.02)
+    assert whole != pytest.approx(parts[0], abs=0.02)
+
+
+def test_k_means_takes_the_middle_sentence_of_each_cluster():
+    embedding = WordEmbedding(0)
+    embedding.vectors[:6] = np.array([-0.4, -0.3, -0.2, 0.2, 0.3, 0.4])[:, None]
+    contract = contract_of("\n".join(f"W{word} W{word}." for word in range(6)))
+    assert kmeans.select(contract, Budget(2, "sentences"), embedding=embedding, seed=0) == [1, 4]
