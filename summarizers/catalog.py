@@ -322,6 +322,10 @@ class System:
         return bool(self.selection) and self.settings.get("text") == "plain"
 
     @property
+    def writes_own_lines(self) -> bool:
+        return self.is_outside or self.writes_plain_lines or bool(self.baseline and self.baseline.learns)
+
+    @property
     def needs_cases(self) -> bool:
         return self.writes_plain_lines or self.selection is SELECTIONS["diverse"]
 

@@ -17,6 +17,8 @@ Progress = Callable[[float, str], None]
 # From the mildest to the worst.
 CLASSES = ("good", "neutral", "bad", "blocker")
 RISKY = frozenset({"bad", "blocker"})
+# What an annotator says of a line that a system wrote.
+SUPPORTED, CONTRADICTED, UNSUPPORTED = VERDICTS = ("supported", "contradicted", "unsupported")
 
 NO_LEAD_IN = -1
 SIGNPOST_WORDS = 5

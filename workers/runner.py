@@ -28,6 +28,7 @@ HANDLERS = {
     "experiment-task": "workers.handlers.experiments.summarising:handle",
     "experiment-sorting": "workers.handlers.experiments.sorting:handle",
     "scores": "workers.handlers.experiments.reporting:handle_scores",
+    "experiment-verdicts": "workers.handlers.experiments.reporting:handle_verdicts",
     "outputs": "workers.handlers.outputs:handle",
     "sort": "workers.handlers.sorting:handle",
     "filter": "workers.handlers.articles:handle_filter",

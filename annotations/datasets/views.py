@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import admins_only, user_of
 from annotations.datasets import actions, queries
+from annotations.datasets.bias import bias_warnings
 from annotations.datasets.forms import ImportForm
 from annotations.datasets.models import Snapshot
 from annotations.jobs import uploads
@@ -79,6 +80,6 @@ def snapshot(request: HttpRequest, pk: int) -> HttpResponse:
     snapshot = get_object_or_404(Snapshot.objects.select_related("dataset__collection"), pk=pk)
     contracts = snapshot.contracts.select_related("service").defer("judgements", "plain").order_by("service__key")
     page = Paginator(contracts, 100).get_page(request.GET.get("page"))
-    return render(
-        request, "datasets/snapshot.html", {"snapshot": snapshot, "folds": queries.fold_sizes(snapshot), "page": page}
-    )
+    context = {"snapshot": snapshot, "folds": queries.fold_sizes(snapshot), "page": page}
+    context |= {"bias": bias_warnings(snapshot), "has_readings": any(contract.read for contract in page)}
+    return render(request, "datasets/snapshot.html", context)

@@ -77,7 +77,7 @@ def submit_scores(experiment: Experiment, source: Source, *, user: User | None =
 
 @transaction.atomic
 def store_report(experiment: Experiment, files: Mapping[str, bytes]) -> None:
-    experiment.save(update_fields=["results_json", "uploaded"])
+    experiment.save(update_fields=["results_json", "uploaded", "judged"])
     experiment.files.all().delete()
     ReportFile.objects.bulk_create(
         ReportFile(experiment=experiment, name=name, content=data) for name, data in files.items()

@@ -32,6 +32,8 @@ class Experiment(models.Model):
     unchecked = models.JSONField(default=list)
     # For each metric that was uploaded afterwards: its `source` file, and its `scores` by the id of the outcome.
     uploaded = models.JSONField(default=dict)
+    # Annotators' verdicts as the report last took them: see `judging.Judged`.
+    judged = models.JSONField(default=dict)
     results_json = models.JSONField(null=True)
 
     class Meta:

@@ -7,6 +7,7 @@ from statistics import fmean
 from annotations.corpus.queries import segmentations_by_id
 from annotations.datasets.models import FrozenContract
 from annotations.datasets.snapshots import example_of
+from annotations.experiments.judging import Judged
 from annotations.experiments.models import Experiment, Outcome
 from summarizers.catalog import System
 from summarizers.evaluation import outcomes
@@ -28,12 +29,12 @@ class Column:
     """One system's summary of one service, from its first seed.
 
     `sections` are its sentences under each category's name, or under none. `written` are its lines, if they are not
-    just those sentences, each with the nearest passage of the source if it has one.
+    just those sentences, each with the nearest passage of the source and annotators' verdict, if it has those.
     """
 
     outcome: Outcome
     sections: list[tuple[str, list[Quote]]]
-    written: list[tuple[str, Quote | None]]
+    written: list[tuple[str, Quote | None, str]]
     scores: list[tuple[str, str]]
     runs: int
 
@@ -46,7 +47,7 @@ def service_values(confusion: Sequence[int] | None, values: dict[str, float]) ->
 
 
 def scored_summaries(experiment: Experiment) -> dict[int, outcomes.Outcome]:
-    """By the id of the outcome, with any scores that were uploaded afterwards."""
+    """By the id of the outcome, with any scores that were uploaded or judged afterwards."""
     columns = (
         "pk",
         "summary__system",
@@ -63,7 +64,7 @@ def scored_summaries(experiment: Experiment) -> dict[int, outcomes.Outcome]:
             seed,
             service,
             Confusion(*confusion) if confusion else None,
-            values | _uploaded(experiment, pk),
+            values | _added(experiment, pk),
         )
         for pk, system, budget, seed, service, confusion, values in experiment.outcomes.order_by("id").values_list(
             *columns
@@ -71,8 +72,8 @@ def scored_summaries(experiment: Experiment) -> dict[int, outcomes.Outcome]:
     }
 
 
-def _uploaded(experiment: Experiment, outcome: int) -> dict[str, float]:
-    return {
+def _added(experiment: Experiment, outcome: int) -> dict[str, float]:
+    return Judged(**experiment.judged).scores.get(str(outcome), {}) | {
         name: one["scores"][str(outcome)] for name, one in experiment.uploaded.items() if str(outcome) in one["scores"]
     }
 
@@ -96,26 +97,31 @@ def side_by_side(experiment: Experiment, contract: FrozenContract, budget: str) 
     """The risky quotes, and each system's summary."""
     example = example_of(contract)
     versions = [segmentation.version_id for segmentation in segmentations_by_id(contract.segmentations)]
+    taken, key = Judged(**experiment.judged), contract.service.key
+    pooled, verdicts = taken.sentences.get(key, {}), taken.lines.get(key, {})
 
     def quote(number: int) -> Quote:
         sentence, judged = example.contract.sentences[number], example.judgements.get(number)
-        return Quote(sentence, versions[sentence.document], judged.classification if judged else "")
+        return Quote(
+            sentence, versions[sentence.document], judged.classification if judged else pooled.get(str(number), "")
+        )
 
     by_span = {(versions[one.document], one.start): number for number, one in enumerate(example.contract.sentences)}
 
     def column(system: System, outcome: Outcome) -> Column:
         summary = outcome.summary
         sections = [(name, list(map(quote, own))) for name, own in summary.groups or [("", summary.sentences)]]
-        lines = (
-            summary.text.split("\n") if summary.text and (system.writes_plain_lines or not summary.sentences) else []
-        )
+        is_extract = summary.sentences and not system.writes_plain_lines
+        by_line = not is_extract or "faithfulness" in taken.scores.get(str(outcome.pk), {})
+        lines = summary.text.split("\n") if summary.text and by_line else []
         nearest = [
             quote(by_span[span[0], span[1]]) if span else None for span in ([] if summary.sentences else summary.spans)
         ]
-        values = service_values(outcome.confusion, outcome.values | _uploaded(experiment, outcome.pk))
+        values = service_values(outcome.confusion, outcome.values | _added(experiment, outcome.pk))
         measures = experiment.results.measures if experiment.results else {}
         scores = [(title, spell(name, values[name])) for name, title in measures.items() if name in values]
-        return Column(outcome, sections, list(zip_longest(lines, nearest)), scores, experiment.plan.runs(system))
+        written = [(line, near, verdicts.get(line, "")) for line, near in zip_longest(lines, nearest)]
+        return Column(outcome, sections, written, scores, experiment.plan.runs(system))
 
     found = experiment.outcomes.filter(contract=contract, summary__budget=budget, summary__seed=0)
     by_system = {outcome.summary.system: outcome for outcome in found.select_related("summary__model")}

@@ -10,13 +10,14 @@ from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import admins_only, user_of
 from annotations.datasets.models import FrozenContract
-from annotations.experiments import actions, queries
+from annotations.experiments import actions, judging, queries
 from annotations.experiments.forms import ExperimentForm
 from annotations.experiments.models import Experiment, ReportFile
 from annotations.experiments.report import DOWNLOADS, report_context
 from annotations.experiments.segments import VERDICTS, classified
 from annotations.inference.queries import stored_systems
 from annotations.jobs import uploads
+from annotations.workbench.models import Task
 from summarizers.catalog import parse_systems
 from summarizers.errors import BadInput
 from summarizers.evaluation.presets import DEFAULT_PRESET, PRESETS
@@ -58,6 +59,7 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
     }
     downloads = {name: label for name, label in DOWNLOADS.items() if name in addresses}
     context = report_context(experiment, experiment.results, addresses) | {"downloads": downloads}
+    context |= {"pools": judging.standings(experiment), "can_pool": judging.judgeable(experiment, Task.RISKS)}
     return render(request, "experiments/report.html", context)
 
 

@@ -10,9 +10,8 @@ from annotations.workbench.models.work import BETWEEN_CLASSES
 from summarizers.errors import BadInput, unknown
 from summarizers.risk.shipped.lines import match_of, own_cases
 from summarizers.text.names import NAME_LENGTH, key_of
-from summarizers.types import CLASSES, Case
+from summarizers.types import CLASSES, VERDICTS, Case
 
-SUPPORTED, CONTRADICTED, UNSUPPORTED = VERDICTS = ("supported", "contradicted", "unsupported")
 MOST_CLASSES = 40
 
 
@@ -34,6 +33,10 @@ def risk_draft(source: Collection | None, model: RiskModel) -> Draft:
     known = case_keys(list(cases.values()))
     cases |= {case.key: case for case in model.card.cases if case.key not in known}
     return Draft("ToS;DR's classes", CLASSES, cases=[replace(case, description="") for case in cases.values()])
+
+
+def verdict_draft(source: Collection | None, model: RiskModel) -> Draft:
+    return replace(risk_draft(source, model), title="Verdicts on written lines", classes=VERDICTS)
 
 
 def case_keys(cases: Sequence[Case]) -> dict[str, str]:

@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, TextField, When
+from django.db.models.functions import Concat
 
 from annotations.datasets.readings import Resolved
 from annotations.labels.models import Origin
 from annotations.workbench.models import Assignment, Item, Project, State, Task, Text
 from annotations.workbench.models.work import classes_of
-from summarizers.types import RISKY
+from summarizers.types import RISKY, SUPPORTED
 
 VOTES = Assignment.objects.filter(state=State.LABELLED, is_gold=False)
+# A sentence by its segmentation and number, and a written line by its service's id and its text.
+ByPlace = dict[tuple[int, int | str], Resolved]
 
 
 def votes_in(project: Project) -> QuerySet[Assignment]:
@@ -38,13 +41,23 @@ def risky(project: Project) -> QuerySet[Item]:
 
 
 def disputed(project: Project) -> QuerySet[Item]:
-    split = votes_in(project).values("item").annotate(choices=Count("choice", distinct=True)).filter(choices__gt=1)
+    """The case that a supported line conveys is a figure in a report, so there it must be agreed on too."""
+    with_case = Case(
+        When(choice=SUPPORTED, then=Concat("choice", "label__case")), default="choice", output_field=TextField()
+    )
+    said = with_case if project.task == Task.OUTPUTS else F("choice")
+    split = votes_in(project).values("item").annotate(choices=Count(said, distinct=True)).filter(choices__gt=1)
     return project.items.filter(ruling=None, pk__in=split.values("item"))
 
 
 def flagged(project: Project) -> QuerySet[Item]:
     flags = Assignment.objects.filter(item=OuterRef("pk")).exclude(flag="")
     return project.items.current().filter(Exists(flags))
+
+
+def said_of(vote: Assignment, item: Item) -> tuple[str, str]:
+    """Votes agree if this is the same, as in `disputed`."""
+    return vote.choice, vote.label.case if vote.label and item.claim and vote.choice == SUPPORTED else ""
 
 
 def majority(choices: Sequence[str], *, multi_label: bool) -> list[str] | None:
@@ -62,7 +75,7 @@ def resolved(text: Text) -> Iterator[tuple[Item, Resolved]]:
         votes[vote.item_id].append(vote)
     judged = text.items.filter(Q(ruling__isnull=False) | Q(_has_vote())).select_related("ruling").defer("context")
     for item in judged.order_by("number"):
-        if item.ruling or len({vote.choice for vote in votes[item.pk]}) == 1:
+        if item.ruling or len({said_of(vote, item) for vote in votes[item.pk]}) == 1:
             labels = [item.ruling] if item.ruling else [vote.label for vote in votes[item.pk] if vote.label]
             yield (
                 item,
@@ -78,8 +91,11 @@ def resolved(text: Text) -> Iterator[tuple[Item, Resolved]]:
             )
 
 
-def judged_lines(experiment: int) -> dict[tuple[int, str], Resolved]:
-    """The verdict on each line that an experiment's systems wrote, by its service's id and its text."""
-    texts = Text.objects.filter(project__experiment=experiment, project__task=Task.OUTPUTS)
-    found = texts.select_related("version__policy").defer("version__text").order_by("id")
-    return {(text.version.policy.service_id, item.claim): one for text in found for item, one in resolved(text)}
+def in_pools(experiment: int, task: str) -> ByPlace:
+    """What is resolved in an experiment's projects."""
+    texts = Text.objects.filter(project__experiment=experiment, project__task=task).select_related("version__policy")
+    return {
+        (text.version.policy.service_id, item.claim) if item.claim else (text.segmentation_id, item.number): one
+        for text in texts.defer("version__text").order_by("id")
+        for item, one in resolved(text)
+    }

@@ -12,14 +12,24 @@ from summarizers.evaluation import classifiers, keymanesh, privbert
 from summarizers.evaluation.estimates import compare, few_services, mean_row, row_of, statistical_signatures
 from summarizers.evaluation.outcomes import Outcome, Ranking
 from summarizers.evaluation.plan import Plan
-from summarizers.evaluation.results import REFERENCES, TEXT_METRICS, Comparison, Results, Row, measure
+from summarizers.evaluation.results import (
+    LINE_METRICS,
+    POOL_METRICS,
+    REFERENCES,
+    TEXT_METRICS,
+    Comparison,
+    Results,
+    Row,
+    measure,
+)
 from summarizers.metrics.classification import pooled
 from summarizers.stats import bootstrap
 from summarizers.types import Example, Scores
 
 Measure = tuple[str | None, str]
 COVERAGE: list[Measure] = [(None, "case_coverage"), (None, "weighted_case_coverage")]
-LENGTHS: list[Measure] = [(None, "words"), (None, "overran")]
+DESCRIBED: list[Measure] = [(None, "words"), (None, "overran"), (None, "judged")]
+VERDICTS: list[Measure] = [(None, "precision_after"), (None, "faithfulness"), (None, "judged_coverage")]
 
 Result = TypeVar("Result", Outcome, Ranking)
 
@@ -53,11 +63,13 @@ def analyse(
             for system in plan.systems
             if system.summarises
         }
-        tables = {key: _comparable(runs, measure(key[1], key[0])) for key in [*tested, *LENGTHS]}
+        tables = {key: _comparable(runs, measure(key[1], key[0])) for key in [*tested, *DESCRIBED]}
+        first_runs = {name: own[:1] for name, own in runs.items()}  # Annotators judge the first seed only.
+        tables |= {(None, metric): _comparable(first_runs, metric) for metric in (*POOL_METRICS, *LINE_METRICS)}
         for name, system_runs in runs.items():
             rows += (mean_row(name, budget, *key, table[name]) for key, table in tables.items() if name in table)
             rows += _selection_rows(name, budget, system_runs)
-        for key in tested:
+        for key in [*tested, *VERDICTS]:
             rivals = {name: values for name, values in tables[key].items() if name not in ceilings}
             comparisons += compare(rivals, budget, *key, plan.correction)
     curves = {}

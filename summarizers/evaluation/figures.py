@@ -34,7 +34,7 @@ FEWEST_IN_A_BIN = 20
 def draw(results: Results) -> Iterator[tuple[str, bytes]]:
     """File names and contents."""
     for table in tables(results):
-        if len(table.lines) > 1:
+        if len(table.lines) > 1 and set(table.metrics) - set(NOT_PLOTTED):
             with matplotlib.rc_context(STYLE):
                 files = as_files(_intervals(table), table.key)
             yield from files

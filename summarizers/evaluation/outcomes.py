@@ -45,17 +45,19 @@ class Ranking:
     threshold: float
 
 
+def as_scored(output: Output, example: Example, budget: Budget) -> Output:
+    """ROUGE moves with length, so under a word budget a longer text is cut at it."""
+    room = budget.room(example.contract)
+    return output.cut(room) if budget.unit == "words" and len(output.text.split()) > room else output
+
+
 def score_summary(
     output: Output, example: Example, budget: Budget, scorer: Scorer, *, source: bool = False, extra: Sequence[Any] = ()
 ) -> tuple[Confusion | None, dict[str, float]]:
-    """ROUGE moves with length, so under a word budget a longer text is cut at it first.
-
-    `extra` are registered metrics.
-    """
-    room, length = budget.room(example.contract), len(output.text.split())
-    overran = (length if budget.unit == "words" else len(output.lines)) > room
-    if overran and budget.unit == "words":
-        output = output.cut(room)
+    """`extra` are registered metrics."""
+    length = len(output.text.split())
+    overran = (length if budget.unit == "words" else len(output.lines)) > budget.room(example.contract)
+    output = as_scored(output, example, budget)
     values = {"words": float(length), "overran": float(overran)}
     for name, reference in references(example, source=source).items():
         scores = scorer.score(output.text, reference)
@@ -67,14 +69,20 @@ def score_summary(
     if source:
         return None, values
     if output.sentences is None:  # Nothing is known of the cases that a free text conveys, which is not to say none.
-        return None, values if output.cases is None else values | _coverage(output.cases, example)
+        return None, values if output.cases is None else values | coverage(output.cases, example)
     judged = (example.judgements[number] for number in output.sentences if number in example.judgements)
-    return _confusion(output.sentences, example), values | _coverage(
+    chosen = set(example.contract.wordings[output.sentences])
+    values["judged"] = len(chosen & judged_wordings(example)) / len(chosen) if chosen else 1.0
+    return _confusion(output.sentences, example), values | coverage(
         {case for one in judged for case in one.risky_cases}, example
     )
 
 
-def _coverage(hit: Collection[str], example: Example) -> dict[str, float]:
+def judged_wordings(example: Example) -> set[int]:
+    return set(example.contract.wordings[list(example.judgements)].tolist())
+
+
+def coverage(hit: Collection[str], example: Example) -> dict[str, float]:
     if not example.risky_cases:
         return {}
     blockers = {

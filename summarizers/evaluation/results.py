@@ -25,6 +25,14 @@ METRICS = {
     "average_precision": "Average precision",
     "case_coverage": "Case coverage",
     "weighted_case_coverage": "Weighted coverage",
+    "judged": "Judged",
+    "judged_after": "Judged with the pool",
+    "precision_before": "Precision without it",
+    "precision_after": "Precision with it",
+    "faithfulness": "Faithfulness",
+    "contradicted": "Contradicted",
+    "unsupported": "Unsupported",
+    "judged_coverage": "Cases conveyed",
     "line_accuracy": "Lines right",
     "line_coverage": "Risks with a line",
     "words": "Words",
@@ -33,7 +41,12 @@ METRICS = {
 
 
 # They describe, and are not scores to win.
-COUNTS = ("words", "overran", "segments")
+COUNTS = ("words", "overran", "segments", "judged", "judged_after")
+# From annotators' verdicts on the experiment's own summaries: on the sentences chosen, and on the lines written.
+POOL_METRICS = ("judged_after", "precision_before", "precision_after")
+LINE_METRICS = ("faithfulness", "judged_coverage", "contradicted", "unsupported")
+# Lower is better, so they have neither a best nor tests. Faithfulness is their complement, and has both.
+FAULTS = ("contradicted", "unsupported")
 
 
 def title_of_metric(metric: str) -> str:

@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 
 from summarizers.evaluation.results import (
     COUNTS,
+    FAULTS,
+    LINE_METRICS,
     METRICS,
+    POOL_METRICS,
     REFERENCES,
     TEXT_METRICS,
     Comparison,
@@ -16,7 +19,8 @@ from summarizers.evaluation.results import (
 
 MARKS = ((0.01, "‡"), (0.05, "†"))
 HEADLINES = (("source", "mean_rouge"), ("quotes", "rouge2"), ("plain", "rouge2"), (None, "case_coverage"))
-SELECTION_METRICS = ("precision", "recall", "micro_f1", "macro_f1", "case_coverage", "weighted_case_coverage")
+SELECTION_METRICS = ("precision", "recall", "micro_f1", "macro_f1", "case_coverage", "weighted_case_coverage", "judged")
+PERCENTAGES = ("overran", "judged", "judged_after")
 CLASSIFIER_METRICS = (
     "average_precision",
     "precision",
@@ -83,7 +87,11 @@ class Family:
 
 def spell(metric: str, value: float) -> str:
     return (
-        f"{value:.0f}" if metric in ("words", "segments") else f"{value:.0%}" if metric == "overran" else f"{value:.3f}"
+        f"{value:.0f}"
+        if metric in ("words", "segments")
+        else f"{value:.0%}"
+        if metric in PERCENTAGES
+        else f"{value:.3f}"
     )
 
 
@@ -138,9 +146,11 @@ def tables(results: Results) -> list[Table]:
                 found += _table(results, f"{reference}-{slug}", f"Against {name}, at {budget}", note, budget, columns)
         note = (
             "The sentences of {n} services, pooled. Coverage is a mean over services; weighted, a blocker counts twice."
+            " Judged is the mean share of a summary that has a label, and the rest counts as not risky."
         )
         columns = [(None, metric) for metric in SELECTION_METRICS]
         found += _table(results, f"selection-{slug}", f"Sentences selected, at {budget}", note, budget, columns)
+        found += _verdict_tables(results, budget, slug)
         note = "Means over {n} services, of scores that were computed elsewhere. Higher is taken to be better."
         for metric in (metric for reference, metric in extra if reference is None):
             found += _table(
@@ -161,6 +171,26 @@ def families(results: Results) -> list[Family]:
             (one.budget, one.reference, one.metric) for one in results.comparisons
         )
     ]
+
+
+def _verdict_tables(results: Results, budget: str, slug: str) -> Iterator[Table]:
+    def services(metric: str) -> int:
+        return max((row.n for row in results.column(budget, None, metric)), default=0)
+
+    note = (
+        "Annotators labelled the unjudged sentences that these systems chose with their first seed. The share judged "
+        f"is a mean over {{n}} services, and precision over the {services('precision_after')} where all are judged."
+    )
+    columns = [(None, metric) for metric in POOL_METRICS]
+    yield from _table(results, f"pool-{slug}", f"With the pool judged, at {budget}", note, budget, columns)
+    note = (
+        "Annotators judged each line blind, for the first seed. Faithfulness is the share that the policies support: a "
+        "mean over {n} services."
+    )
+    if having := services("judged_coverage"):
+        note += f" Cases conveyed is the share of risky cases that a supported line names, over the {having} with any."
+    columns = [(None, metric) for metric in LINE_METRICS]
+    yield from _table(results, f"lines-{slug}", f"Lines judged, at {budget}", note, budget, columns)
 
 
 def _classifies(results: Results) -> bool:
@@ -248,7 +278,7 @@ def _table(
 
 
 def _cells(results: Results, column: Sequence[Row]) -> list[Cell]:
-    best = None if column[0].metric in COUNTS or len(column) < 2 else _best(results, column)
+    best = None if column[0].metric in (*COUNTS, *FAULTS) or len(column) < 2 else _best(results, column)
     p_values = _against(results, best) if best else {}
     return [
         Cell(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F
@@ -21,14 +21,6 @@ from summarizers.errors import BadInput
 from summarizers.text.names import key_of
 
 
-class Pooled(NamedTuple):
-    """A sentence to be labelled, by its number. With a `claim`, that is judged, and this is the sentence nearest it."""
-
-    segmentation: int
-    number: int
-    claim: str = ""
-
-
 @transaction.atomic
 def create_project(project: Project, draft: Draft, policies: Sequence[Policy], *, draw: int = 0, user: User) -> Project:
     """`project` is unsaved. With `draw`, that many of the policies are taken at random."""
@@ -43,16 +35,12 @@ def create_project(project: Project, draft: Draft, policies: Sequence[Policy], *
 
 
 @transaction.atomic
-def create_pooled_project(
-    project: Project, draft: Draft, contracts: Sequence[Sequence[int]], pool: Sequence[Pooled], *, user: User
-) -> Project:
-    """`contracts` holds the segmentations of each service. No model suggests anything, or it would judge itself."""
-    if not pool:
-        raise BadInput("There is nothing left to judge: every sentence that these systems chose has a label.")
+def create_pooled_project(project: Project, draft: Draft, *, user: User) -> Project:
+    """`project` is unsaved, and names its experiment and pool. No model suggests anything, or it would judge itself."""
     project.order, project.model, project.blind_percent, project.retrain_every = Order.POOLED, None, 100, 0
     project.save()
     _store_edition(project, draft, "")
-    _submit(project, "project-pool", "Prepare", user, contracts=contracts, pool=pool)
+    _submit(project, "project-pool", "Prepare", user)
     return project
 
 

@@ -52,8 +52,10 @@ def settle_by_majority(project: Project, user: User) -> int:
     settled = 0
     for item, own in votes.items():
         classes = verdicts.majority([vote.choice for vote in own], multi_label=project.guide.scheme.multi_label)
-        if classes is not None:
-            winners = [vote.label for vote in own if vote.label and vote.choice == choice_of(classes)]
+        commonest, count = Counter(verdicts.said_of(vote, item) for vote in own).most_common(1)[0]
+        if classes is not None and (2 * count > len(own) or not item.claim):
+            agreeing = [vote for vote in own if not item.claim or verdicts.said_of(vote, item) == commonest]
+            winners = [vote.label for vote in agreeing if vote.label and vote.choice == choice_of(classes)]
             known = rules_of(project, project.edition).cases
             cases = Counter(label.case for label in winners if label.case in known).most_common(1)
             note = next((label.note for label in winners if label.note), "")

@@ -77,8 +77,10 @@ class Project(models.Model):
     is_test_set = models.BooleanField(default=False)
     # Where its policies come from. None for those added by hand.
     source = models.ForeignKey(Collection, models.CASCADE, null=True)
-    # The id of the experiment that handed down its pool, if one did.
+    # The id of the experiment that handed down its pool, if one did, and the `budget` and `systems` of that pool.
+    # Annotators judge blind, so they are never shown the systems.
     experiment = models.PositiveBigIntegerField(null=True)
+    pool = models.JSONField(default=dict)
     seed = models.BigIntegerField(default=new_seed)
     created = models.DateTimeField(default=timezone.now)
 

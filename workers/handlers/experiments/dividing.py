@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from annotations.corpus.models import Segmentation
 from annotations.datasets.actions import count_test_run
+from annotations.datasets.bias import bias_warnings
 from annotations.datasets.queries import dataset_named
 from annotations.datasets.snapshots import take_snapshot
 from annotations.experiments.models import Experiment
@@ -56,6 +57,8 @@ def divide_experiment(lease: Lease, experiment: Experiment) -> None:
     ]
     if not experiment.folds:
         raise BadInput("No service that would be tested has an output from every system. Upload more of them.")
+    if not plan.against_source:
+        experiment.warnings += bias_warnings(snapshot, experiment.folds)
     with lease.hold():
         if plan.split == "test":
             runs = count_test_run(experiment.dataset)

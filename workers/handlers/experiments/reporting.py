@@ -1,9 +1,11 @@
-"""An experiment's report: when its parts are done, and again when someone adds scores to it."""
+"""An experiment's report: when its parts are done, and again when someone adds scores or verdicts to it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 
 from annotations.experiments.actions import store_report
+from annotations.experiments.judging import Judged
 from annotations.experiments.models import Experiment
 from annotations.experiments.queries import scored_summaries
 from annotations.experiments.report import report_files
@@ -19,10 +21,12 @@ from summarizers.outside.files import read_scores
 from summarizers.text.sources import single_file
 from workers.cache import examples_of
 from workers.handlers.experiments.services import needed_by
+from workers.handlers.experiments.verdicts import take_verdicts
 
 
 def write_report(lease: Lease, experiment: Experiment) -> None:
-    earlier = Experiment.objects.values_list("uploaded", flat=True).get(pk=experiment.pk)
+    added = Experiment.objects.values_list("uploaded", "judged")
+    earlier = added.get(pk=experiment.pk)
     lease.progress(0.2, "Computing intervals and tests")
     results = _results(experiment)
     lease.progress(0.7, "Drawing the plots")
@@ -30,7 +34,7 @@ def write_report(lease: Lease, experiment: Experiment) -> None:
     experiment.results_json = results.to_json()
     files = report_files(experiment, results, dict(figures.draw(results)))
     with lease.hold():
-        if Experiment.objects.select_for_update().get(pk=experiment.pk).uploaded != earlier:
+        if added.select_for_update().get(pk=experiment.pk) != earlier:
             raise BadInput("Other scores were added to this experiment meanwhile. Retry this job.")
         store_report(experiment, files)
         url = experiment.get_absolute_url()
@@ -54,6 +58,13 @@ def handle_scores(lease: Lease) -> None:
     uploads.discard(source)
 
 
+def handle_verdicts(lease: Lease) -> None:
+    experiment = Experiment.objects.get(pk=lease.job.arguments["experiment"])
+    lease.progress(0, "Resolving the verdicts")
+    experiment.judged = asdict(take_verdicts(experiment))
+    write_report(lease, experiment)
+
+
 def _results(experiment: Experiment) -> Results:
     plan, snapshot = experiment.plan, experiment.snapshot
     assert snapshot is not None
@@ -61,7 +72,7 @@ def _results(experiment: Experiment) -> Results:
     examples = [one for one in examples_of(snapshot, needed_by(plan)) if one.service in experiment.folds]
     signatures = _signatures(experiment, [report["signatures"] for report in reports])
     reported = dict.fromkeys(warning for report in reports for warning in report["warnings"])
-    warnings = [*experiment.warnings, *reported, *_upload_warnings(experiment)]
+    warnings = [*experiment.warnings, *reported, *_upload_warnings(experiment), *Judged(**experiment.judged).warnings]
     if plan.classifies and snapshot.scheme:
         return analyse_categories(
             plan,
@@ -97,6 +108,8 @@ def _signatures(experiment: Experiment, reported: Sequence[dict[str, str]]) -> d
     if experiment.training_snapshot and experiment.plan.train_on:
         signatures["training snapshot"] = experiment.training_snapshot.hash
     signatures |= {f"metric {name}": f"uploaded|{one['source']}" for name, one in sorted(experiment.uploaded.items())}
+    if verdicts := Judged(**experiment.judged).signature:
+        signatures["verdicts"] = verdicts
     for name, value in (item for part in reported for item in part.items()):
         if signatures.setdefault(name, value) != value:
             raise BadInput(

@@ -2,7 +2,7 @@
 
 HANDLERS = {
     "project-stock": "workers.handlers.workbench.stocking:handle",
-    "project-pool": "workers.handlers.workbench.pooling:handle",
+    "project-pool": "workers.handlers.experiments.pools:handle",
     "project-rank": "workers.handlers.workbench.ranking:handle",
     "project-follow": "workers.handlers.workbench.following:handle",
     "project-release": "workers.handlers.workbench.releasing:handle",

@@ -1,12 +1,12 @@
-"""Turning what an experiment's systems chose or wrote into items, in an order that says nothing of who did."""
+"""Storing a pool as items, in an order that says nothing of the systems behind it."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from random import Random
+from typing import NamedTuple
 
-from annotations.corpus.queries import segmentations_by_id
+from annotations.corpus.models import Segmentation
 from annotations.inference.actions import shipped_model
 from annotations.jobs.leases import Lease
-from annotations.workbench.actions.projects import Pooled
 from annotations.workbench.actions.stocking import store_text
 from annotations.workbench.layout import new_items, new_text
 from annotations.workbench.models import Item, Project, Task
@@ -14,18 +14,25 @@ from summarizers.types import Boundary, Contract, Document
 from workers.handlers.workbench.hints import Hints
 
 
-def handle(lease: Lease) -> None:
-    """A service's items come together, and the services in random order, so any part that is done is a fair sample."""
-    project = Project.objects.get(pk=lease.job.arguments["project"])
-    contracts, random = lease.job.arguments["contracts"], Random(project.seed)
-    pool = defaultdict(list)
-    for one in sorted(set(map(Pooled._make, lease.job.arguments["pool"]))):
-        pool[one.segmentation].append(one)
+class Pooled(NamedTuple):
+    """A sentence to be labelled, by its number. With a `claim`, that is judged, and this is the sentence nearest it."""
+
+    segmentation: int
+    number: int
+    claim: str = ""
+
+
+def store_pool(
+    lease: Lease, project: Project, pools: Sequence[tuple[Sequence[Segmentation], Sequence[Pooled]]]
+) -> None:
+    """Each service's contract and what to judge in it. The queue takes them in this order, and shuffles each one's."""
+    random = Random(project.seed)
     hints = Hints(project, shipped_model()) if project.task == Task.OUTPUTS else None
-    for place, contract in enumerate(random.sample(contracts, len(contracts))):
-        lease.progress(place / len(contracts), "Storing the queue")
-        for segmentation in segmentations_by_id(contract):
-            own = random.sample(pool[segmentation.pk], len(pool[segmentation.pk]))
+    for place, (contract, pool) in enumerate(pools):
+        lease.progress(place / len(pools), "Storing the queue")
+        for segmentation in contract if pool else ():
+            own = [one for one in pool if one.segmentation == segmentation.pk]
+            random.shuffle(own)
             items = new_items(project, segmentation, [one.number for one in own])
             for item in items:
                 item.blind, item.priority = True, place + random.random()

@@ -1,0 +1,87 @@
+"""What an experiment's systems chose or wrote, as a pool for annotators."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+
+from annotations.experiments.judging import NOTHING_TO_JUDGE
+from annotations.experiments.models import Experiment, Outcome
+from annotations.jobs.leases import Lease
+from annotations.workbench import verdicts
+from annotations.workbench.models import Project, Task
+from summarizers.errors import BadInput
+from summarizers.evaluation.judged import Verdict, unjudged
+from summarizers.evaluation.outcomes import as_scored
+from summarizers.output import Output
+from summarizers.outside.written import nearest_sentences
+from workers.handlers.experiments.services import Tested, tested_in
+from workers.handlers.workbench.pooling import Pooled, store_pool
+
+
+@dataclass
+class Share:
+    """One service's part of a pool. `outputs` are its summaries as they were scored, by the id of the outcome."""
+
+    tested: Tested
+    task: str
+    outputs: dict[int, Output]
+
+    @cached_property
+    def places(self) -> list[tuple[int, int]]:
+        """The segmentation of each sentence in the contract, and its number there."""
+        return [(part.pk, at) for part in self.tested.segmentations for at in range(part.sentences)]
+
+    @cached_property
+    def wanted(self) -> list[int] | list[str]:
+        """The lines, or the numbers of the unjudged sentences."""
+        if self.task == Task.OUTPUTS:
+            return sorted({line for output in self.outputs.values() for line in output.lines})
+        return unjudged([at for output in self.outputs.values() for at in output.sentences or ()], self.tested.example)
+
+    def verdicts(self, known: verdicts.ByPlace) -> dict:
+        """For those of `wanted` that are resolved."""
+        service = self.tested.contract.service_id
+        found = {one: known.get((service, one) if isinstance(one, str) else self.places[one]) for one in self.wanted}
+        return {one: Verdict(said.classes[0], said.cases) for one, said in found.items() if said}
+
+
+def shares_of(experiment: Experiment, task: str, budget: str, systems: Sequence[str]) -> list[Share]:
+    """The services are in random order, and in the same one for every pool of the experiment."""
+    limit = next(one for one in experiment.plan.budgets if str(one) == budget)
+    found = experiment.outcomes.filter(summary__budget=budget, summary__system__in=systems, summary__seed=0)
+    outcomes: dict[int, list[Outcome]] = defaultdict(list)
+    for outcome in found.select_related("summary").defer("summary__details"):
+        outcomes[outcome.contract_id].append(outcome)
+
+    def output(outcome: Outcome, tested: Tested) -> Output:
+        """A line that the budget cuts short is judged whole."""
+        lines = outcome.summary.text.split("\n") if outcome.summary.text else []
+        scored = as_scored(Output(lines, outcome.summary.sentences), tested.example, limit)
+        return Output(lines[: len(scored.lines)], scored.sentences)
+
+    services = tested_in(experiment, range(len(experiment.rounds)))
+    Random(experiment.pk).shuffle(services)
+    return [Share(one, task, {own.pk: output(own, one) for own in outcomes[one.contract.pk]}) for one in services]
+
+
+def handle(lease: Lease) -> None:
+    project = Project.objects.get(pk=lease.job.arguments["project"])
+    experiment = Experiment.objects.get(pk=project.experiment or 0)
+    lease.progress(0, "Gathering the summaries")
+    known = verdicts.in_pools(experiment.pk, project.task)
+    shares = shares_of(experiment, project.task, **project.pool)
+    pools = [(share.tested.segmentations, list(_pooled(share, known))) for share in shares]
+    if not (any(pool for _, pool in pools) or project.items.exists()):
+        raise BadInput(NOTHING_TO_JUDGE)
+    store_pool(lease, project, pools)
+
+
+def _pooled(share: Share, known: verdicts.ByPlace) -> Iterator[Pooled]:
+    done = share.verdicts(known)
+    lines = [one for one in share.wanted if isinstance(one, str) and one not in done]
+    yield from (Pooled(*share.places[one]) for one in share.wanted if isinstance(one, int) and one not in done)
+    # Found afresh for every line alike, since a passage that only some systems' lines had would give them away.
+    for line, nearest in zip(lines, nearest_sentences(lines, share.tested.example.contract), strict=True):
+        yield Pooled(*share.places[nearest or 0], line)

@@ -1,0 +1,66 @@
+"""Turning annotators' verdicts on an experiment's pools into scores for its report."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.utils import formats, timezone
+
+from annotations.datasets.freezing import digest
+from annotations.experiments.judging import Judged, projects_of
+from annotations.experiments.models import Experiment
+from annotations.workbench import verdicts
+from annotations.workbench.models import Task
+from summarizers.evaluation import judged
+from workers.handlers.experiments.pools import Share, shares_of
+
+
+def take_verdicts(experiment: Experiment) -> Judged:
+    systems: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for project in projects_of(experiment):
+        systems[project.task, project.pool["budget"]] += project.pool["systems"]
+    known = {task: verdicts.in_pools(experiment.pk, task) for task, _ in systems}
+    taken = Judged()
+    for (task, budget), names in systems.items():
+        shares = shares_of(experiment, task, budget, names)
+        found = [share.verdicts(known[task]) for share in shares]
+        if not any(found):
+            continue
+        counted = _counted(shares, found)
+        for share, own, counts in zip(shares, found, counted, strict=True):
+            _score(taken, share, own, is_counted=counts)
+        if not all(counted):
+            taken.warnings.append(
+                f"At {budget}, the {'lines' if task == Task.OUTPUTS else 'pooled sentences'} of {sum(counted)} of the "
+                f"{len(shares)} services are all judged and undisputed. Scores from verdicts are on those alone."
+            )
+    if any(known.values()):
+        count = sum(len(own) for kind in (taken.sentences, taken.lines) for own in kind.values())
+        taken.signature = f"resolved:{count}|sha256:{digest([taken.sentences, taken.lines])[:12]}"
+        taken.taken = formats.date_format(timezone.localtime(), "j M Y, H:i")
+    return taken
+
+
+def _counted(shares: Sequence[Share], found: Sequence[dict]) -> list[bool]:
+    """Whether each service is wholly judged.
+
+    One that needed nothing counts only once the queue has come to its place. Such services have the best precision,
+    and would otherwise make up most of a pool that has just begun.
+    """
+    unreached = next((at for at, share in enumerate(shares) if share.wanted and not found[at]), len(shares))
+    return [
+        len(found[at]) == len(share.wanted) and bool(share.wanted or at < unreached) for at, share in enumerate(shares)
+    ]
+
+
+def _score(taken: Judged, share: Share, own: dict, *, is_counted: bool) -> None:
+    example, judges_lines = share.tested.example, share.task == Task.OUTPUTS
+    if own:
+        kept = (taken.lines if judges_lines else taken.sentences).setdefault(example.service, {})
+        kept |= {str(one): verdict.name for one, verdict in own.items()}
+    for outcome, output in share.outputs.items():
+        scores, chosen = taken.scores.setdefault(str(outcome), {}), output.sentences or []
+        if judges_lines:
+            scores |= judged.faithfulness(output.lines, example, own) if is_counted else {}
+        else:
+            scores["judged_after"] = judged.share_judged(chosen, example, own)
+            scores |= judged.precisions(chosen, example, own) if is_counted else {}
