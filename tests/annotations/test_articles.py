@@ -77,13 +77,13 @@ def test_a_stopped_filter_goes_on_and_counts_each_row_once(transactional_db, sou
 
 def test_a_stopped_augmentation_goes_on_and_no_copy_leaves_the_training_part(articles, monkeypatch, tmp_path):
     require(find_wordnet(), "WordNet")
-    (tmp_path / "v.txt").write_text("shop 1 1\nstore 1 1\nduck -2 -2\n")
+    (tmp_path / "v.txt").write_text("visitor 1 1\nvisitant 1 1\nduck -2 -2\n")
     monkeypatch.setattr(handlers, "COPIED_AT_ONCE", 3)
     job = actions.submit_synonyms(articles, str(tmp_path / "v.txt"))
     assert "Copying article 1 of 5" in stopped_and_retried(job, monkeypatch, "Copying article 4 of 8")
     copies = Article.objects.exclude(original=None)
     assert [copy.original.part for copy in copies] == ["train"] * 8
-    assert any(" store " in " ".join(copy.sentences) for copy in copies)
+    assert any("visitant" in " ".join(copy.sentences) for copy in copies)
     monkeypatch.setattr(handlers, "READ_AT_ONCE", 10)
     assert "article 1 of 9" in stopped_and_retried(actions.submit_candidates(articles), monkeypatch, "article 12 of")
     assert [len(ranked_in(articles, part)) for part in ("train", "validation", "test")] == [16, 1, 2]

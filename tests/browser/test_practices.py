@@ -21,7 +21,7 @@ def test_from_opp115_to_a_reader_that_skips_one_practice_and_shortens_another(pa
     expect(page.get_by_role("heading", name="practices", level=1, exact=True)).to_be_visible()
     page.goto("/models/")
     page.get_by_role("button", name="Train svm-tfidf on practices").click()
-    stop = page.get_by_role("button", name="Stop using it in the reader")
+    stop = page.get_by_role("button", name="Stop using it")
     expect(stop).to_be_visible()
     model = page.url
     try:
