@@ -1,6 +1,8 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# A file's tests stay together, since they may share a site or an import.
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: run install test test-all lint bench default-model
 
@@ -16,11 +18,13 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,neural,postgres]'
 	@touch $@
 
+test test-all: export OMP_NUM_THREADS := 1
+test test-all: export OPENBLAS_NUM_THREADS := 1
 test: $(INSTALLED)
-	$(BIN)/pytest -m 'not slow' $(ARGS)
+	$(BIN)/pytest $(PARALLEL) -m 'not slow' $(ARGS)
 
 test-all: test
-	$(BIN)/pytest -m slow $(ARGS)
+	$(BIN)/pytest $(PARALLEL) -m slow $(ARGS)
 
 # mypy and the migrations check load the settings, which must not touch a real site's folder.
 lint: export PRIVSUM_HOME := $(CURDIR)/.venv/lint-home

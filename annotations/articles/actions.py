@@ -1,3 +1,5 @@
+from collections.abc import Mapping
+
 from django.db import transaction
 
 from annotations.accounts.models import User
@@ -68,7 +70,7 @@ def running_step(articles: ArticleSet) -> Job | None:
 
 @transaction.atomic
 def _submit(
-    kind: str, title: str, articles: ArticleSet, arguments: dict[str, object], *, user: User | None, inline: bool
+    kind: str, title: str, articles: ArticleSet, arguments: Mapping[str, object], *, user: User | None, inline: bool
 ) -> Job:
     if kind != "filter":
         articles.check_filtered()

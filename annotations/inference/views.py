@@ -37,7 +37,7 @@ def _read(
     # An address with the risk view's own controls in it means that view.
     by_risk = request.GET.get("by") == "risk" or not {"mode", "length", "topic"}.isdisjoint(request.GET)
     sorter = None if by_risk else classifier
-    sorted_ = sorter and queries.reader_categories(sorter, matcher, contract)
+    sorted_ = queries.reader_categories(sorter, matcher, contract) if sorter else None
     reader = Reader(contract, model, queries.reader_scores(model, contract), request.GET, sorted_)
     jobs = [] if reader.scores else [actions.submit_scoring(model, contract, user_of(request))]
     if sorter and not sorted_:

@@ -115,7 +115,8 @@ def _read(source: str, document: Document, kit: Kit, budget: Budget | None) -> P
     """Without a budget, every sentence."""
     contract = Contract((document,))
     assessment, groups = kit.model.assess(contract) if kit.model else None, kit.groups(contract)
-    shown = reading.show(contract, range(len(contract.sentences)), assessment and reading.Verdicts.of(assessment))
+    verdicts = reading.Verdicts.of(assessment) if assessment else None
+    shown = reading.show(contract, range(len(contract.sentences)), verdicts)
     if groups:
         shown = [replace(one, categories=categories_of(one.number, groups)) for one in shown]
     foreign = bool(kit.model and kit.model.card.language == "en" and not looks_english(document.text))

@@ -46,7 +46,7 @@ class Kit:
 
     def groups(self, contract: Contract) -> Groups | None:
         sorter = self.classifier
-        return sorter and groups_of(contract, sorter.sort(contract), sorter.card.categories)
+        return groups_of(contract, sorter.sort(contract), sorter.card.categories) if sorter else None
 
 
 def _check_usable(system: System) -> None:

@@ -109,12 +109,12 @@ def _votes(file: SourceFile, segments: int) -> list[Vote]:
     """Each annotator read the whole policy, so one who marked nothing in a segment voted for no category there."""
     chosen: dict[tuple[int, str], set[str]] = defaultdict(set)
     for row in read_headless(file.read(limits.TABLE_BYTES), file.name, COLUMNS):
-        number, annotator = (re.sub(r"[.,]0+$", "", row[column]) for column in ("segment", "annotator"))
-        if not (number.isdecimal() and int(number) < segments):
+        cell, annotator = (re.sub(r"[.,]0+$", "", row[column]) for column in ("segment", "annotator"))
+        if not (cell.isdecimal() and int(cell) < segments):
             raise row.error(f"the segment is {row['segment']!r}, and the policy has segments 0 to {segments - 1}.")
         if not annotator:
             raise row.error("the annotator's id, in the third column, is empty. Restore the file from the corpus.")
-        chosen[int(number), annotator].update(_categories(row))
+        chosen[int(cell), annotator].update(_categories(row))
     annotators = sorted({annotator for _, annotator in chosen})
     if not annotators:
         raise BadInput(f"{file.name} has no annotations. Restore it from the corpus.")

@@ -30,7 +30,8 @@ def analyse_categories(
     signatures: Mapping[str, str],
     warnings: Sequence[str],
 ) -> Results:
-    published, rows, by_service = plan.split == "published", [], {}
+    published, by_service = plan.split == "published", {}
+    rows: list[Row] = []
     for system in (system.name for system in plan.systems):
         runs = [
             np.array([_counts(one, run[one.service], scheme, published) for one in examples])

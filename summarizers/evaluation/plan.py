@@ -123,7 +123,8 @@ class Plan:
     def from_json(cls, data: dict[str, Any], stored: Stored = ()) -> Self:
         systems = tuple(parse_system(name, stored) for name in data["systems"])
         budgets = tuple(Budget(**budget) for budget in data["budgets"])
-        return cls(**data | {"systems": systems, "budgets": budgets, "metrics": tuple(data.get("metrics", ()))})
+        parsed: dict[str, Any] = {"systems": systems, "budgets": budgets, "metrics": tuple(data.get("metrics", ()))}
+        return cls(**data | parsed)
 
 
 def registered_metrics() -> list[str]:

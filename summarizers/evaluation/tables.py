@@ -205,16 +205,12 @@ def _category_tables(results: Results) -> Iterator[Table]:
     yield from _table(
         results, "categories", "Category classifiers", note, None, [(None, one) for one in CATEGORY_METRICS]
     )
-    rows = {(row.system, row.category, row.metric): row for row in results.rows if row.category}
+    cells = {(row.system, row.category, row.metric): Cell(row, False, "") for row in results.rows if row.category}
     metrics = ["precision", "recall", "f1", "segments"]
-    for number, system in enumerate(dict.fromkeys(system for system, _, _ in rows), start=1):
+    for number, system in enumerate(dict.fromkeys(system for system, _, _ in cells), start=1):
         lines = [
-            Line(
-                category,
-                False,
-                [(row := rows.get((system, category, one))) and Cell(row, False, "") for one in metrics],
-            )
-            for category in dict.fromkeys(category for _, category, _ in rows if category)
+            Line(category, False, [cells.get((system, category, metric)) for metric in metrics])
+            for category in dict.fromkeys(category for _, category, _ in cells if category)
         ]
         note = "Segments counts the test segments that have the category."
         yield Table(f"categories-{number}", f"{system}, by category", note, metrics, lines, "Category")

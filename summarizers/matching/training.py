@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from statistics import fmean
 from typing import Any, Self
 
@@ -54,7 +55,7 @@ def chosen_rouge(article: Article, embedded: Matrix) -> float:
     The candidates come best first, so those that tie are averaged: taking the first would look at the answer.
     """
     similarities = cosines(embedded[2:], embedded[0])
-    return fmean(article.candidates[at].rouge for at in np.flatnonzero(similarities == similarities.max()))
+    return fmean(one.rouge for one in compress(article.candidates, similarities == similarities.max()))
 
 
 def train_matcher(lesson: MatcherLesson, options: Mapping[str, Value], dataset: str) -> TrainedMatcher:

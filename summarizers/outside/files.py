@@ -39,7 +39,8 @@ def read_scores(
     rows = read_records(
         file.read(limits.TABLE_BYTES), file.name, [SERVICE, ("system",), ("metric",), ("score", "value")]
     )
-    systems, budgets = (list(dict.fromkeys(place[at] for place in places)) for at in (1, 2))
+    systems = list(dict.fromkeys(system for _, system, _, _ in places))
+    budgets = list(dict.fromkeys(budget for _, _, budget, _ in places))
     seeded = {system for _, system, _, seed in places if seed}
     scores: dict[str, dict[Place, float]] = defaultdict(dict)
     for key, row in zip(_keys(rows, services, "the experiment's test"), rows, strict=True):
@@ -62,12 +63,13 @@ def _keys(rows: Sequence[Row], services: Mapping[str, str], where: str) -> list[
     for key, name in services.items():
         named[key_of(name)].append(key)
     known = {name: keys[0] for name, keys in named.items() if len(keys) == 1} | {key: key for key in services}
-    keys, strangers = [], {}
+    keys: list[str] = []
+    strangers: dict[str, str] = {}
     for row in rows:
         if not row["service"]:
             raise row.error("the service is empty. Fill it in or delete the row.")
         spellings = (key_of(row["service"]), key_of(re.sub(r"[.,]0+$", "", row["service"])))
-        if key := next((known[one] for one in spellings if one in known), None):
+        if key := next((known[one] for one in spellings if one in known), ""):
             keys.append(key)
         else:
             strangers.setdefault(row["service"], f"{row['service']!r} ({row.unit} {row.number})")

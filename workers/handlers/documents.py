@@ -76,7 +76,10 @@ def handle(lease: Lease) -> None:
 
 def warm_up() -> None:
     """Load everything now, so that the first pasted policy is as quick as the second."""
-    loaded(shipped_model()).assess(Contract((sandbox.read(b"Warm up. Then wait.", "warm-up.txt"),)))
+    model = reader_model()
+    loaded(shipped_model() if model.card.is_neural else model).assess(
+        Contract((sandbox.read(b"Warm up. Then wait.", "warm-up.txt"),))
+    )
 
 
 def _incoming(

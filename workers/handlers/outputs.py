@@ -25,7 +25,8 @@ def handle(lease: Lease) -> None:
         file = single_file(path, source["name"])
         texts = read_outputs(file, {key: service.name for key, service in services.items()})
         sha256 = hashlib.sha256(file.read(limits.TABLE_BYTES)).hexdigest()
-    extractive, rows = any(texts.values()), []
+    extractive = any(texts.values())
+    rows: list[UploadedText] = []
     for key, text in texts.items():
         lease.progress(len(rows) / len(texts), "Looking for each sentence in its policy")
         parts = contracts[services[key].pk]
@@ -33,10 +34,8 @@ def handle(lease: Lease) -> None:
             extractive = False
         rows.append(UploadedText(service=services[key], versions=[part.version_id for part in parts], text=text))
     kind = "extracts" if extractive else "in the system's own words, at least in part"
-    notes, problems = (
-        [f"{arguments['name']} has outputs for {len(texts):,} services of {dataset}. They are {kind}."],
-        [],
-    )
+    notes = [f"{arguments['name']} has outputs for {len(texts):,} services of {dataset}. They are {kind}."]
+    problems = []
     if missing := [key for key in services if key not in texts]:
         problems.append(
             f"{source['name']} has no output for {len(missing):,} of the {len(services):,} services: "

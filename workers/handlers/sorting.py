@@ -20,7 +20,8 @@ def handle(lease: Lease) -> None:
     parts = segmentations_by_id(arguments["segmentations"])
     lease.progress(0, "Sorting the policy by practice")
     contract = contract_of(parts)
-    groups, typical = sorted_by(classifier, contract, stage(lease.progress, 0, 0.5)), []
+    groups = sorted_by(classifier, contract, stage(lease.progress, 0, 0.5))
+    typical: list[list[list[int]]] = []
     for name, numbers in groups.items():
         lease.progress(0.5 + 0.5 * len(typical) / len(groups), f"Summarising {name}")
         typical.append([[numbers[at] for at in summary] for summary in _typical(contract.only(numbers), matcher)])
