@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "annotations.datasets",
     "annotations.labels",
     "annotations.corpus",
+    "annotations.rest",
     "annotations.jobs",
     "annotations.accounts",
     "django_htmx",
@@ -101,6 +102,23 @@ MEDIA_ROOT = PRIVSUM_HOME / "files"
 # A pasted policy is a form field, which must be able to reach the limit on documents and be told so.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
+FILE_UPLOAD_TEMP_DIR = PRIVSUM_HOME  # Beside the stored files, so that keeping a large upload only renames it.
+
+# Neither library is an installed app, so a command that serves no request never loads them.
+PRIVSUM_API_RATE = int(os.environ.get("PRIVSUM_API_RATE") or 1200)
+REST_FRAMEWORK = {
+    "DEFAULT_SCHEMA_CLASS": "annotations.rest.schema.AutoSchema",
+    "EXCEPTION_HANDLER": "annotations.rest.errors.handle",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "PrivSum",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_PATCH": False,
+    "POSTPROCESSING_HOOKS": [],
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "SORT_OPERATION_PARAMETERS": False,
+    "AUTHENTICATION_WHITELIST": ["annotations.rest.access.TokenAuthentication"],
+}
 
 TIME_ZONE = "UTC"
 USE_I18N = False

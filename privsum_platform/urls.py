@@ -5,6 +5,7 @@ urlpatterns = [
     path("", include("annotations.portal.urls")),
     path("", include("annotations.inference.urls")),
     path("accounts/", include("annotations.accounts.urls")),
+    path("api/", include("privsum_platform.api_urls")),
     path("articles/", include("annotations.articles.urls")),
     path("datasets/", include("annotations.datasets.urls")),
     path("experiments/", include("annotations.experiments.urls")),
@@ -15,3 +16,5 @@ urlpatterns = [
     path("take/", include("annotations.studies.participant_urls")),
     path("admin/", admin.site.urls),
 ]
+handler400 = "annotations.rest.errors.bad_request"
+handler500 = "annotations.rest.errors.server_error"

@@ -19,6 +19,7 @@ from workers.handlers import studies, workbench
 HANDLERS = {
     "documents": "workers.handlers.documents:handle",
     "score": "workers.handlers.scoring:handle",
+    "summary": "workers.handlers.summaries:handle",
     "import": "workers.handlers.imports:handle",
     "snapshot": "workers.handlers.snapshots:handle",
     "train": "workers.handlers.training:handle",

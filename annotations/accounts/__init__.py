@@ -1,1 +1,1 @@
-"""Users, signing in, and the first admin."""
+"""Users, signing in, the first admin, and API tokens."""

@@ -1,13 +1,19 @@
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.messages.views import SuccessMessageMixin
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
 
-from annotations.accounts import actions
-from annotations.accounts.forms import NewAccountForm
+from annotations.accounts import actions, tokens
+from annotations.accounts.access import user_of
+from annotations.accounts.forms import NewAccountForm, TokenForm
+from annotations.accounts.models import Token
 
 
 class SignIn(auth_views.LoginView):
@@ -34,3 +40,22 @@ def first_admin(request: HttpRequest, token: str) -> HttpResponse:
         login(request, actions.create_first_admin(token, form.cleaned_data["username"], form.cleaned_data["password1"]))
         return redirect("portal:home")
     return render(request, "accounts/first_admin.html", {"form": form})
+
+
+@never_cache
+def manage_tokens(request: HttpRequest) -> HttpResponse:
+    """A new secret is shown in the answer to its own form, since a redirect would have to store it."""
+    user, form, secret = user_of(request), TokenForm(request.POST or None), ""
+    if form.is_valid():
+        _, secret = tokens.issue(user, **form.cleaned_data)
+        form = TokenForm()
+    listed = Token.objects.visible_to(user).select_related("user").order_by("-id")
+    page = Paginator(listed, 30).get_page(request.GET.get("page"))
+    return render(request, "accounts/tokens.html", {"form": form, "secret": secret, "page": page})
+
+
+@require_POST
+def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+    tokens.revoke(token := get_object_or_404(Token.objects.visible_to(user_of(request)), pk=pk))
+    messages.success(request, f"The token “{token}” no longer works.")
+    return redirect("accounts:tokens")

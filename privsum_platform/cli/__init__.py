@@ -22,6 +22,7 @@ COMMANDS = {
     "add": "add:add",
     "score": "score:score",
     "ratings": "ratings:ratings",
+    "token": "token:token",
     "manage": "manage:manage",
 }
 

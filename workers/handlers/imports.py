@@ -1,7 +1,5 @@
 """Importing a folder, a zip or a document into a dataset."""
 
-from collections.abc import Sequence
-
 from annotations.datasets.actions import submit_snapshot
 from annotations.datasets.importing import Importer, Request
 from annotations.datasets.models import Dataset
@@ -9,18 +7,10 @@ from annotations.datasets.report import ImportReport
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
 from annotations.workbench.actions.projects import follow_new_versions
-from summarizers.corpora import claudette, opp115, tosdr
-from summarizers.corpora.corpus import read_loose_documents
+from summarizers.corpora.layouts import layout_of, read_corpus
 from summarizers.errors import BadInput
-from summarizers.text.sources import SourceFile, open_source
+from summarizers.text.sources import open_source
 from workers.sandbox import sandbox
-
-READERS = {
-    "tosdr": tosdr.read_folder,
-    "claudette": claudette.read_claudette,
-    "opp115": opp115.read_opp115,
-    "documents": read_loose_documents,
-}
 
 
 def handle(lease: Lease) -> None:
@@ -49,15 +39,9 @@ def handle(lease: Lease) -> None:
 
     lease.progress(0, "Reading the tables")
     with uploads.on_disk(source) as path, open_source(path, "" if path.is_dir() else source["name"]) as files:
-        layout = arguments["layout"] or _layout_of(files)
+        layout = arguments["layout"] or layout_of(files)
         if layout == "tosdr" and len(files) == 1 and not Dataset.objects.filter(collection__name=request.name).exists():
             raise BadInput(f"{source['name']} came without its documents. Import the folder that holds both.")
-        corpus = READERS[layout](files)
+        corpus = read_corpus(files, layout)
         Importer(corpus, request, lease, corpus.read or sandbox.read_file).run(finish)
     uploads.discard(source)
-
-
-def _layout_of(files: Sequence[SourceFile]) -> str:
-    if opp115.is_opp115(files):
-        return "opp115"
-    return "tosdr" if tosdr.has_points(files) else "claudette" if claudette.is_claudette(files) else "documents"

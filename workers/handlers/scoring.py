@@ -6,7 +6,7 @@ from annotations.corpus.models import Segmentation
 from annotations.corpus.queries import contract_of, segmentations_by_id
 from annotations.inference.actions import store_scores
 from annotations.inference.models import RiskModel
-from annotations.inference.queries import reader_scores
+from annotations.inference.queries import reader_scores, score_key
 from annotations.inference.reader import LONGEST, by_topic
 from annotations.jobs.leases import Lease
 from summarizers.budget import Budget
@@ -21,10 +21,9 @@ from workers.cache import loaded
 def handle(lease: Lease) -> None:
     arguments = lease.job.arguments
     lease.progress(0, "Loading the model")
-    score_for_reader(
-        lease, RiskModel.objects.get(pk=arguments["model"]), segmentations_by_id(arguments["segmentations"])
-    )
-    lease.succeed()
+    model, segmentations = RiskModel.objects.get(pk=arguments["model"]), segmentations_by_id(arguments["segmentations"])
+    score_for_reader(lease, model, segmentations)
+    lease.succeed(made=[["score-set", model.score_sets.get(key=score_key(segmentations)).pk]])
 
 
 def score_for_reader(lease: Lease, model: RiskModel, segmentations: Sequence[Segmentation]) -> None:

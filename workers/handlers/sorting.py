@@ -26,8 +26,8 @@ def handle(lease: Lease) -> None:
         lease.progress(0.5 + 0.5 * len(typical) / len(groups), f"Summarising {name}")
         typical.append([[numbers[at] for at in summary] for summary in _typical(contract.only(numbers), matcher)])
     with lease.hold():
-        if not reader_categories(classifier, matcher, parts):
-            CategorySet.objects.create(
+        if not (stored := reader_categories(classifier, matcher, parts)):
+            stored = CategorySet.objects.create(
                 classifier=classifier,
                 matcher=matcher,
                 service_id=parts[0].version.policy.service_id,
@@ -35,7 +35,7 @@ def handle(lease: Lease) -> None:
                 groups=list(groups.items()),
                 typical=typical,
             )
-        lease.succeed()
+        lease.succeed(made=[["category-set", stored.pk]])
 
 
 def _typical(text: Contract, matcher: PracticeModel | None) -> list[list[int]]:

@@ -1,4 +1,4 @@
-// Copies the link beside a button. Without HTTPS there is no clipboard, and the link is only selected.
+// Copies the text beside a button. Without HTTPS there is no clipboard, and the text is only selected.
 for (const button of document.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", async () => {
     const link = button.parentElement.querySelector("input");

@@ -1,0 +1,164 @@
+"""Services, policies, versions and sentences."""
+
+from functools import partial
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from annotations.corpus import actions, queries
+from annotations.corpus.forms import DocumentsForm, VersionForm
+from annotations.corpus.models import Policy, PolicyVersion, Service
+from annotations.jobs.models import Job
+from annotations.rest.access import Who
+from annotations.rest.bodies import Body, Data, Upload, filled, text
+from annotations.rest.checking import check
+from annotations.rest.jobs import starts
+from annotations.rest.listing import FlagFilter, IdFilter, one_page, one_page_of
+from annotations.rest.resources import Listed, Shown
+from annotations.rest.routes import ONE, get
+from summarizers.trials import try_documents
+from summarizers.types import Contract
+
+
+class Pasted(serializers.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        """NUL, which text from a PDF can hold, is dropped as it is on the page."""
+        return super().to_internal_value(data).replace("\0", "")
+
+
+class NewVersion(Body):
+    url = text("The policy's web address, which a worker fetches.")
+    text = Pasted(required=False, allow_blank=True, help_text="Or the policy itself.")
+    documents = serializers.ListField(
+        child=Upload(allow_empty_file=True), required=False, help_text="Or files: text, Markdown, HTML, PDF or DOCX."
+    )
+    form: type[DocumentsForm] = VersionForm
+
+    def validate(self, data: Data) -> Data:
+        data = filled(partial(self.form, files={"documents": data.get("documents")}), data).cleaned_data
+        for file in data["documents"]:
+            check("documents", file, try_documents)
+        return data
+
+
+class NewPolicies(NewVersion):
+    service = text("Whose policy it is.")
+    title = text("The same service and title again make a new version.")
+    form = DocumentsForm
+
+
+class ServiceRow(Shown):
+    dataset = serializers.CharField(source="collection", allow_null=True, help_text="Null if it was added by hand.")
+
+    class Meta:
+        model = Service
+        fields = ["id", "key", "name", "url", "dataset"]
+
+
+class PolicyRow(Shown):
+    service_name = serializers.CharField(source="service")
+    dataset = serializers.CharField(source="service.collection", allow_null=True)
+    version = serializers.IntegerField(source="current_id", help_text="Its current version.")
+    words = serializers.IntegerField(source="current.words")
+
+    class Meta:
+        model = Policy
+        fields = ["id", "key", "title", "service", "service_name", "dataset", "version", "words"]
+
+
+class VersionRow(Shown):
+    service = serializers.IntegerField(source="policy.service_id")
+
+    class Meta:
+        model = PolicyVersion
+        fields = ["id", "policy", "service", "sha256", "source", "words", "english", "created"]
+
+
+class VersionInFull(VersionRow):
+    headings = serializers.JSONField(help_text="The start, end and level of each.")
+    text = serializers.CharField(help_text="The very characters that offsets count.")
+
+    class Meta(VersionRow.Meta):
+        fields = [*VersionRow.Meta.fields, "headings", "text"]
+
+
+class Sentence(serializers.Serializer):
+    number = serializers.IntegerField(help_text="From 0.")
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+    text = serializers.CharField()
+    heading = serializers.BooleanField()
+    lead_in = serializers.CharField(allow_null=True, help_text="For a list item, the sentence that opens its list.")
+
+
+class ServiceFilters(django_filters.FilterSet):
+    key = django_filters.CharFilter()
+    dataset = django_filters.CharFilter("collection__name")
+    by_hand = FlagFilter("collection", lookup_expr="isnull", help_text="Only those that are in no dataset.")
+
+
+class PolicyFilters(django_filters.FilterSet):
+    service = IdFilter()
+    dataset = django_filters.CharFilter("service__collection__name")
+    by_hand = FlagFilter("service__collection", lookup_expr="isnull", help_text="Only those that are in no dataset.")
+    q = django_filters.CharFilter(method="search", max_length=200, help_text="A phrase in its names or its text.")
+
+    def search(self, policies: QuerySet[Policy], _: str, phrase: str) -> QuerySet[Policy]:
+        return policies & queries.search_policies(phrase)
+
+
+class VersionFilters(django_filters.FilterSet):
+    policy = IdFilter()
+    service = IdFilter("policy__service")
+    dataset = django_filters.CharFilter("policy__service__collection__name")
+    sha256 = django_filters.CharFilter()
+
+
+class Services(Listed):
+    """Whoever publishes policies. A service's current versions, in order, are its contract."""
+
+    prefix, noun, who, pages = "services/", "service", Who.USERS, ["corpus:service"]
+    queryset = Service.objects.published().select_related("collection")
+    serializer_class, filterset_class = ServiceRow, ServiceFilters
+
+
+class Policies(Listed):
+    """Each has one or more versions."""
+
+    prefix, noun, who = "policies/", "policy", Who.USERS
+    queryset = queries.search_policies("")
+    serializer_class, filterset_class = PolicyRow, PolicyFilters
+
+    @starts("", NewPolicies)
+    def add(self, data: Data) -> Job:
+        """Add policies: a text, files, zips of them or a web address.
+
+        The job makes a version for each.
+        """
+        return actions.submit_documents(self.user, **data)
+
+    @starts(f"{ONE}versions/", NewVersion)
+    def add_version(self, data: Data) -> Job:
+        """Give a policy a new version, if its text has changed."""
+        return actions.submit_version(self.user, self.found, **data)
+
+
+class Versions(Listed):
+    """A policy's text at one time. It never changes, so labels and scores point into it by offset."""
+
+    prefix, noun, who = "versions/", "version", Who.USERS
+    pages = ["inference:read-version", "workbench:changes"]
+    queryset = PolicyVersion.objects.published().select_related("policy").defer("text", "headings")
+    serializer_class, detailed, filterset_class = VersionRow, VersionInFull, VersionFilters
+
+    @get(f"{ONE}sentences/", one_page_of(Sentence))
+    def sentences(self) -> Data:
+        """A version's sentences."""
+        found = Contract((self.found.segmentation().document(),)).sentences
+        return one_page(
+            {"number": number, "heading": one.is_heading}
+            | {name: getattr(one, name) for name in ("start", "end", "text", "lead_in")}
+            for number, one in enumerate(found)
+        )

@@ -1,0 +1,185 @@
+"""Datasets, their imports and their snapshots."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+import django_filters
+from django.db.models import Count, Sum
+from rest_framework import serializers
+
+from annotations.datasets import actions, queries
+from annotations.datasets.bias import bias_warnings
+from annotations.datasets.models import ALIGNERS, Dataset, FrozenContract, Import, Snapshot
+from annotations.datasets.views import TEST_SHARE
+from annotations.jobs import uploads
+from annotations.jobs.models import Job
+from annotations.rest.bodies import Body, ByName, Data, Upload, choice, flag, text
+from annotations.rest.checking import check
+from annotations.rest.jobs import starts
+from annotations.rest.listing import IdFilter
+from annotations.rest.resources import Listed, Shown
+from annotations.rest.routes import ONE
+from summarizers.corpora.layouts import LAYOUTS
+from summarizers.trials import try_corpus
+
+SIZES = ("sentences", "labelled", "risky", "categorised")
+
+
+def dataset_field(help_text: str = "A dataset's name.", **more: Any) -> ByName:
+    return ByName(queries.dataset_named, help_text=help_text, **more)
+
+
+class NewImport(Body):
+    file = Upload(help_text="Whatever `privsum import` reads, with a folder as a zip.")
+    name = text("The dataset to make or add to. The file's name, if left out.")
+    layout = choice(LAYOUTS, "If it is recognised wrongly.")
+    aligner = choice(ALIGNERS, "How quotes are matched to sentences.")
+    credit = text("Who labelled it, and its licence.", max_length=500)
+    dry_run = flag("Report, and store nothing.")
+
+    def validate(self, data: Data) -> Data:
+        data["name"] = actions.check_name(data.get("name") or PurePath(data["file"].name).stem)
+        check("file", data["file"], try_corpus, data.get("layout", ""))
+        return data
+
+
+class Lock(Body):
+    share = serializers.FloatField(default=TEST_SHARE, help_text="Of the labelled services.")
+
+
+class NewSnapshot(Body):
+    dataset = dataset_field()
+
+
+class ImportRow(Shown):
+    class Meta:
+        model = Import
+        fields = ["source", "created", "job", "report"]
+
+
+class DatasetRow(Shown):
+    name = serializers.CharField(source="collection")
+    invented = serializers.BooleanField(
+        source="collection.invented", help_text="The demo's: no figure on it is evidence."
+    )
+    locked = serializers.ListField(
+        child=serializers.CharField(), help_text="The keys of the services in its test split."
+    )
+
+    class Meta:
+        model = Dataset
+        fields = ["id", "name", "credit", "aligner", "invented", "is_test_set", "locked", "test_runs"]
+
+
+class DatasetInFull(DatasetRow):
+    imports = ImportRow(many=True)
+
+    class Meta(DatasetRow.Meta):
+        fields = [*DatasetRow.Meta.fields, "imports"]
+
+
+class Sizes(serializers.Serializer):
+    services = serializers.IntegerField()
+    sentences = serializers.IntegerField()
+    labelled = serializers.IntegerField()
+    risky = serializers.IntegerField()
+    categorised = serializers.IntegerField(help_text="Segments with categories.")
+
+
+class SnapshotRow(Shown):
+    dataset = serializers.CharField()
+    counts = Sizes()
+
+    class Meta:
+        model = Snapshot
+        fields = ["id", "dataset", "hash", "protocol", "created", "counts"]
+
+
+class SnapshotInFull(SnapshotRow):
+    scheme = serializers.JSONField(source="scheme_json", allow_null=True, help_text="The categories of its segments.")
+    warnings = serializers.SerializerMethodField(help_text="About labels that were made with a model's help.")
+
+    class Meta(SnapshotRow.Meta):
+        fields = [*SnapshotRow.Meta.fields, "scheme", "cases", "warnings"]
+
+    def get_warnings(self, snapshot: Snapshot) -> list[str]:
+        return bias_warnings(snapshot)
+
+
+class ContractRow(Shown):
+    key = serializers.CharField(source="service.key")
+    fold = serializers.IntegerField(help_text="From 0. Below that, it is in the locked test split or withheld for it.")
+
+    class Meta:
+        model = FrozenContract
+        fields = ["id", "snapshot", "service", "key", "group", "fold", *SIZES]
+
+
+class DatasetFilters(django_filters.FilterSet):
+    name = django_filters.CharFilter("collection__name")
+
+
+class SnapshotFilters(django_filters.FilterSet):
+    dataset = django_filters.CharFilter("dataset__collection__name")
+    hash = django_filters.CharFilter(lookup_expr="startswith", help_text="The hash, or its beginning.")
+
+
+class ContractFilters(django_filters.FilterSet):
+    snapshot = IdFilter()
+    service = IdFilter()
+
+
+class Datasets(Listed):
+    """Named collections of labelled policies."""
+
+    prefix, noun, pages = "datasets/", "dataset", ["datasets:dataset"]
+    queryset = queries.all_datasets()
+    serializer_class, detailed, filterset_class = DatasetRow, DatasetInFull, DatasetFilters
+
+    @starts("", NewImport)
+    def upload(self, data: Data) -> Job:
+        """Import a file into a new dataset, or add it to one.
+
+        Nothing is doubled. The job's notes and problems are the import's report.
+        """
+        with uploads.kept(data.pop("file")) as source:
+            return actions.submit_import(source, user=self.user, **data)
+
+    @starts(f"{ONE}lock/", Lock)
+    def lock(self, data: Data) -> Job:
+        """Set aside a test split that never trains anything. It cannot be undone."""
+        return actions.submit_lock(self.found, data["share"], user=self.user)
+
+
+class Snapshots(Listed):
+    """A dataset frozen, with a hash. Training, evaluation and exports read nothing else."""
+
+    prefix, noun, pages = "snapshots/", "snapshot", ["datasets:snapshot"]
+    queryset = Snapshot.objects.select_related("dataset__collection").defer("cases")
+    serializer_class, detailed, filterset_class = SnapshotRow, SnapshotInFull, SnapshotFilters
+
+    def completed(self, page: Sequence[Any]) -> Sequence[Any]:
+        sums = {f"all_{name}": Sum(name) for name in SIZES}
+        found = (
+            FrozenContract.objects.filter(snapshot__in=page)
+            .values("snapshot")
+            .annotate(all_services=Count("id"), **sums)
+        )
+        counts = {row["snapshot"]: row for row in found}
+        for one in page:
+            one.counts = {name: counts.get(one.pk, {}).get(f"all_{name}", 0) for name in ("services", *SIZES)}
+        return page
+
+    @starts("", NewSnapshot)
+    def take(self, data: Data) -> Job:
+        """Take a snapshot of a dataset as it is now, or find the one that is equal to it."""
+        return actions.submit_snapshot(data["dataset"], user=self.user)
+
+
+class Contracts(Listed):
+    """Each service of a snapshot, with its fold."""
+
+    prefix, noun = "contracts/", "contract"
+    queryset = FrozenContract.objects.select_related("service").defer("judgements", "plain", "segments")
+    serializer_class, filterset_class = ContractRow, ContractFilters

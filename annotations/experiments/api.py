@@ -1,0 +1,191 @@
+"""Launching experiments, and their figures down to the single summary."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import django_filters
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from annotations.datasets.api import dataset_field
+from annotations.experiments import actions, queries
+from annotations.experiments.models import Experiment, Outcome
+from annotations.inference.queries import stored_systems
+from annotations.jobs import uploads
+from annotations.jobs.models import Job
+from annotations.rest.bodies import Body, Budgeted, Data, Upload, choice, text, whole
+from annotations.rest.checking import check
+from annotations.rest.jobs import starts
+from annotations.rest.listing import IdFilter, one_page, one_page_of
+from annotations.rest.resources import Listed, Resource, Shown, attachment
+from annotations.rest.routes import FILE, ONE, get
+from summarizers.catalog import parse_systems
+from summarizers.evaluation.plan import AGAINST, CORRECTIONS, SPLITS, parse_metrics
+from summarizers.evaluation.presets import DEFAULT_PRESET, PRESETS
+from summarizers.trials import try_scores
+
+
+def _names(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), required=False, help_text=help_text)
+
+
+class NewExperiment(Budgeted):
+    dataset = dataset_field()
+    preset = choice(PRESETS, "The other fields override it.", default=DEFAULT_PRESET)
+    systems = _names("Such as lead and tfidf-rf:c=4.")
+    folds = whole()
+    seeds = whole("Runs of each system that draws random numbers.")
+    correction = choice(CORRECTIONS)
+    train_on = text("Train on this other dataset, in place of cross-validation.")
+    split = choice(SPLITS, "Folds, the locked test split, or a published one.")
+    sample = whole("Test on this many services, in place of folds.")
+    against = choice(AGAINST, "What summaries are scored against.")
+    categories = text("The classifier for systems that work by category, or labels.")
+    encoder = text("In PrivBERT's place.")
+    matcher = text("A trained matcher for privbert-summ.")
+    metrics = _names("Further metrics, which other packages register.")
+    name = text(max_length=200)
+
+    def validate(self, data: Data) -> Data:
+        given, stored = super().validate(data), stored_systems()
+        dataset, name, encoder, matcher = (given.pop(one, "") for one in ("dataset", "name", "encoder", "matcher"))
+        plan = PRESETS[given.pop("preset")].plan
+        if budget := given.pop("budget"):
+            given["budgets"] = (budget,)
+        if "systems" in given:
+            given["systems"] = tuple(parse_systems(",".join(given["systems"]), stored))
+        if "metrics" in given:
+            given["metrics"] = parse_metrics(",".join(given["metrics"]))
+        return {"dataset": dataset, "plan": replace(plan, **given).with_models(encoder, matcher, stored), "name": name}
+
+
+class NewScores(Body):
+    file = Upload(help_text="JSON Lines or a table of service, system, metric and score.")
+
+    def validate(self, data: Data) -> Data:
+        experiment = self.context["view"].found
+        if experiment.results and experiment.results.budgets:
+            places = {
+                (one.service, one.system, one.budget, one.seed): None
+                for one in queries.scored_summaries(experiment).values()
+            }
+            services = dict(experiment.outcomes.values_list("contract__service__key", "contract__service__name"))
+            check("file", data["file"], try_scores, places, services, experiment.plan.metrics)
+        return data
+
+
+class Preset(serializers.Serializer):
+    name = serializers.CharField()
+    description = serializers.CharField()
+    plan = serializers.JSONField(source="plan.to_json")
+
+
+class ExperimentRow(Shown):
+    dataset = serializers.CharField()
+    plan = serializers.JSONField(source="plan_json")
+
+    class Meta:
+        model = Experiment
+        fields = ["id", "name", "dataset", "job", "snapshot", "training_snapshot", "plan"]
+
+
+class ExperimentInFull(ExperimentRow):
+    finding = serializers.CharField(help_text="The result in a sentence.")
+    results = serializers.JSONField(
+        source="results_json", allow_null=True, help_text="As in results.json. Null until its job has succeeded."
+    )
+    rounds = serializers.JSONField(help_text="The keys of the training and test services of each.")
+    files = serializers.SerializerMethodField()
+
+    class Meta(ExperimentRow.Meta):
+        fields = [*ExperimentRow.Meta.fields, "finding", "results", "rounds", "left_out", "files"]
+
+    def get_files(self, experiment: Experiment) -> list[str]:
+        return sorted(experiment.files.values_list("name", flat=True))
+
+
+class OutcomeRow(Shown):
+    service = serializers.IntegerField(source="contract.service_id")
+    key = serializers.CharField(source="contract.service.key")
+    system = serializers.CharField(source="summary.system")
+    budget = serializers.CharField(source="summary.budget")
+    seed = serializers.IntegerField(source="summary.seed")
+    scores = serializers.DictField(child=serializers.FloatField(), help_text="Named like the columns of scores.csv.")
+
+    class Meta:
+        model = Outcome
+        fields = ["id", "experiment", "service", "key", "system", "budget", "seed", "summary", "scores"]
+
+
+class ExperimentFilters(django_filters.FilterSet):
+    dataset = django_filters.CharFilter("dataset__collection__name")
+    job = IdFilter()
+    snapshot = IdFilter()
+
+
+class OutcomeFilters(django_filters.FilterSet):
+    experiment = IdFilter()
+    service = IdFilter("contract__service")
+    system = django_filters.CharFilter("summary__system")
+    budget = django_filters.CharFilter("summary__budget")
+
+
+class Presets(Resource):
+    """Experiments by name."""
+
+    prefix, noun = "presets/", "preset"
+
+    @get("", one_page_of(Preset))
+    def catalog(self) -> Data:
+        """Each preset and its plan."""
+        return one_page(PRESETS.values())
+
+
+class Experiments(Listed):
+    """Systems compared on the same services, with intervals and significance tests."""
+
+    prefix, noun, pages = "experiments/", "experiment", ["experiments:experiment"]
+    queryset = Experiment.objects.select_related("dataset__collection").defer("results_json", "uploaded", "rounds")
+    serializer_class, detailed, filterset_class = ExperimentRow, ExperimentInFull, ExperimentFilters
+
+    @starts("", NewExperiment)
+    def launch(self, data: Data) -> Job:
+        """Run an experiment, as `privsum evaluate` does."""
+        return actions.launch(**data, user=self.user).job
+
+    @get(f"{ONE}files/<str:name>", FILE)
+    def file(self) -> HttpResponse:
+        """One of its files, such as report.html, scores.csv or tables.tex."""
+        stored = get_object_or_404(self.found.files, name=self.kwargs["name"].replace("\0", ""))
+        return attachment(f"experiment-{self.found.pk}-{stored.name}", bytes(stored.content))
+
+    @starts(f"{ONE}scores/", NewScores)
+    def add_scores(self, data: Data) -> Job:
+        """Add a metric that was computed elsewhere, and write the report again."""
+        with uploads.kept(data["file"]) as source:
+            return actions.submit_scores(self.found, source, user=self.user)
+
+
+class Outcomes(Listed):
+    """The scores of each summary in an experiment."""
+
+    prefix, noun = "outcomes/", "outcome"
+    queryset = Outcome.objects.select_related("contract__service", "summary").only(
+        "experiment",
+        "confusion",
+        "values",
+        "contract__service__key",
+        "summary__system",
+        "summary__budget",
+        "summary__seed",
+    )
+    serializer_class, filterset_class = OutcomeRow, OutcomeFilters
+
+    def completed(self, page: Sequence[Any]) -> Sequence[Any]:
+        experiments = Experiment.objects.only("uploaded").in_bulk({one.experiment_id for one in page})
+        for one in page:
+            uploaded = queries.uploaded_scores(experiments[one.experiment_id], one.pk)
+            one.scores = queries.service_values(one.confusion, one.values | uploaded)
+        return page

@@ -1,0 +1,1 @@
+"""The REST routes of models, systems, and what they make of a policy."""

@@ -1,0 +1,195 @@
+"""What a model makes of a policy: its scores, its categories and its summaries."""
+
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from annotations.corpus.models import PolicyVersion, Service
+from annotations.corpus.queries import contract_of, current_segmentations, segmentations_by_id
+from annotations.inference import actions, queries
+from annotations.inference.models import CategorySet, RiskModel, ScoreSet, Summary
+from annotations.inference.summarising import submit_summary
+from annotations.jobs.models import Job
+from annotations.rest.access import Who
+from annotations.rest.bodies import Body, Budgeted, ById, ByName, Data
+from annotations.rest.jobs import starts
+from annotations.rest.listing import IdFilter
+from annotations.rest.resources import Listed, Shown
+from summarizers import reading
+from summarizers.catalog import CLASSIFIER, DEFAULT, MATCHER
+from summarizers.errors import BadInput, unknown
+
+
+def _risk_model(name: str) -> RiskModel:
+    if name not in (names := [DEFAULT, *queries.trained_names()]):
+        raise unknown("model", name, names)
+    return actions.model_named(name)
+
+
+def model_field(help_text: str) -> ByName:
+    return ByName(_risk_model, required=False, help_text=help_text)
+
+
+class Text(Body):
+    version = ById(PolicyVersion.objects.published().defer("text").all, required=False, help_text="One policy version.")
+    service = ById(Service.objects.published, required=False, help_text="Or a service's whole contract.")
+
+    def validate(self, data: Data) -> Data:
+        """It gives `contract`."""
+        version, service = data.get("version"), data.get("service")
+        if bool(version) == bool(service):
+            raise BadInput("Give either a version or a service.")
+        contract = [version.segmentation()] if version else current_segmentations([service]).get(service.pk)
+        if not contract:
+            raise BadInput(f"{service} has no policies.")
+        return super().validate(data) | {"contract": contract}
+
+
+class Scoring(Text):
+    model = model_field("A risk model's name. The reader's, if left out.")
+
+
+class Summarising(Text, Budgeted):
+    system = serializers.CharField(default=DEFAULT, help_text="Such as default-cf, textrank or a trained model.")
+
+
+class Verdict(serializers.Serializer):
+    version = serializers.IntegerField()
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
+    text = serializers.CharField()
+    lead_in = serializers.CharField(allow_null=True)
+    risk = serializers.FloatField(allow_null=True, help_text="A probability.")
+    weak = serializers.BooleanField(help_text="Under the model's threshold, or a promise. Never show it as a risk.")
+    case = serializers.CharField(allow_null=True, help_text="Null, like the next three, where the model is unsure.")
+    classification = serializers.CharField(allow_null=True)
+    topic = serializers.CharField(allow_null=True)
+    plain = serializers.CharField(allow_null=True)
+    categories = serializers.ListField(child=serializers.CharField())
+
+
+class ScoreSetRow(Shown):
+    model = serializers.CharField()
+
+    class Meta:
+        model = ScoreSet
+        fields = ["id", "model", "service"]
+
+
+class ScoreSetInFull(ScoreSetRow):
+    sentences = serializers.SerializerMethodField()
+
+    class Meta(ScoreSetRow.Meta):
+        fields = [*ScoreSetRow.Meta.fields, "sentences"]
+
+    @extend_schema_field(Verdict(many=True))
+    def get_sentences(self, scores: ScoreSet) -> list[Data]:
+        parts = segmentations_by_id(scores.segmentations)
+        contract = contract_of(parts)
+        shown = reading.show(contract, range(len(contract.sentences)), scores.verdicts)
+        return [{"version": parts[one.sentence.document].version_id} | one.to_json() for one in shown]
+
+
+class CategorySetRow(Shown):
+    classifier = serializers.CharField()
+
+    class Meta:
+        model = CategorySet
+        fields = ["id", "classifier", "service"]
+
+
+class CategorySetInFull(CategorySetRow):
+    categories = serializers.SerializerMethodField(help_text="Each one's sentences, numbered through the contract.")
+
+    class Meta(CategorySetRow.Meta):
+        fields = [*CategorySetRow.Meta.fields, "categories"]
+
+    def get_categories(self, sorted_: CategorySet) -> dict[str, list[int]]:
+        return dict(sorted_.groups)
+
+
+class SummaryRow(Shown):
+    text = serializers.CharField(help_text="A sentence on each line.")
+    spans = serializers.JSONField(
+        help_text="The version, start and end of each sentence. For a system's own words, of the nearest passage."
+    )
+    sentences = serializers.SerializerMethodField(help_text="With the model's verdicts. Null for an experiment's.")
+    warnings = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Summary
+        fields = ["id", "service", "system", "budget", "seed", "text", "spans", "sentences", "warnings"]
+
+    @extend_schema_field(Verdict(many=True, allow_null=True))
+    def get_sentences(self, summary: Summary) -> list[Data] | None:
+        return summary.details.get("shown")
+
+    def get_warnings(self, summary: Summary) -> list[str]:
+        return summary.details.get("warnings", [])
+
+
+class ScoreFilters(django_filters.FilterSet):
+    service = IdFilter()
+    model = django_filters.CharFilter("model__name")
+
+
+class CategoryFilters(django_filters.FilterSet):
+    service = IdFilter()
+    classifier = django_filters.CharFilter("classifier__name")
+
+
+class SummaryFilters(django_filters.FilterSet):
+    service = IdFilter()
+    system = django_filters.CharFilter()
+    budget = django_filters.CharFilter(help_text="Such as 6 sentences.")
+    experiment = IdFilter("outcome__experiment")
+
+
+class Scores(Listed):
+    """A risk model's verdict on every sentence of a version or a contract. Only admins see those of folds' models."""
+
+    prefix, noun, who = "scores/", "score-set", Who.USERS
+    queryset = ScoreSet.objects.select_related("model").defer("packed", "selections", "drivers", "model__card_json")
+    serializer_class, detailed, filterset_class = ScoreSetRow, ScoreSetInFull, ScoreFilters
+
+    def rows(self) -> QuerySet[ScoreSet]:
+        return super().rows() if self.user.is_staff else super().rows().exclude(model__origin=RiskModel.Origin.FOLD)
+
+    @starts("", Scoring)
+    def score(self, data: Data) -> Job:
+        """Score every sentence, as `privsum classify` does."""
+        return actions.submit_scoring(data.get("model") or actions.reader_model(), data["contract"], self.user)
+
+
+class Categories(Listed):
+    """The sentences of a version or a contract, by privacy practice."""
+
+    prefix, noun, who = "categories/", "category-set", Who.USERS
+    queryset = CategorySet.objects.select_related("classifier").defer("groups", "typical", "classifier__card_json")
+    serializer_class, detailed, filterset_class = CategorySetRow, CategorySetInFull, CategoryFilters
+
+    @starts("", Text)
+    def sort(self, data: Data) -> Job:
+        """Sort sentences with the reader's category classifier."""
+        if (classifier := queries.in_the_reader(CLASSIFIER)) is None:
+            raise BadInput("The reader has no category classifier. Train one on OPP-115, or promote one.")
+        return actions.submit_sorting(classifier, queries.in_the_reader(MATCHER), data["contract"], self.user)
+
+
+class Summaries(Listed):
+    """An admin sees them all, with experiments'. Anyone else sees those that they asked for."""
+
+    prefix, noun, who = "summaries/", "summary", Who.USERS
+    queryset = Summary.objects.all()
+    serializer_class, filterset_class = SummaryRow, SummaryFilters
+
+    def rows(self) -> QuerySet[Any]:
+        return super().rows() if self.user.is_staff else super().rows().filter(details__asked_by=self.user.pk)
+
+    @starts("", Summarising)
+    def summarise(self, data: Data) -> Job:
+        """Summarise a version or a contract, in six sentences unless another length is given."""
+        return submit_summary(data["system"], data["contract"], data["budget"], self.user)

@@ -1,0 +1,45 @@
+"""A summary that someone asks for by itself, outside any experiment."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from annotations.accounts.models import User
+from annotations.corpus.models import Segmentation
+from annotations.inference.actions import model_named
+from annotations.inference.queries import in_the_reader, stored_systems
+from annotations.jobs.actions import enqueue
+from annotations.jobs.models import Job
+from summarizers import catalog
+from summarizers.budget import Budget
+from summarizers.categories.grouping import NO_CLASSIFIER
+from summarizers.errors import BadInput
+
+USUAL_BUDGET = Budget(6, "sentences")
+
+
+def submit_summary(name: str, segmentations: Sequence[Segmentation], budget: Budget | None, user: User) -> Job:
+    system = catalog.parse_system(name, stored_systems())
+    if system.needs_training or not system.summarises:
+        raise BadInput(
+            f"{system.name} is no ready summarizer. Train a model and name that, or use it in an experiment."
+        )
+    if system.is_ceiling or system.length_of or system.baseline is catalog.STORED[catalog.OUTPUTS]:
+        raise BadInput(f"{system.name} needs labelled policies. Use it in an experiment.")
+    # Their options name addresses, folders and downloads, and a chat model costs money.
+    if (system.is_outside or system.is_neural) and not user.is_staff:
+        raise BadInput(f"Only an admin can run {system.bare_name}. Use a trained model or a baseline.")
+    classifier = in_the_reader(catalog.CLASSIFIER) if system.by_category else None
+    if system.by_category and classifier is None:
+        raise BadInput(NO_CLASSIFIER.format(system.name))
+    model = model_named(system.trained) if system.trained else None
+    arguments = {
+        "system": system.name,
+        "model": model and model.pk,
+        "classifier": classifier and classifier.pk,
+        "budget": asdict(budget or USUAL_BUDGET),
+        "segmentations": [segmentation.pk for segmentation in segmentations],
+    }
+    is_neural = system.is_neural or any(one and one.card.is_neural for one in (model, classifier))
+    queue = "gpu" if is_neural else "cpu" if system.is_outside else "quick"
+    title = f"Summarise {segmentations[0].version.policy.service}"
+    return enqueue("summary", title, arguments, queue=queue, user=user)

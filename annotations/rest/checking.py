@@ -1,0 +1,46 @@
+"""Reading an upload before its job is made, so that a malformed one is refused at once and nothing is stored."""
+
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.core.files.uploadedfile import UploadedFile
+from rest_framework import exceptions
+
+from summarizers.errors import BadInput
+from summarizers.text.sandbox import Exhausted, Sandbox
+
+SECONDS = 30
+
+Result = TypeVar("Result")
+
+_sandbox, _turn = Sandbox(), threading.Lock()
+
+
+def check(field: str, file: UploadedFile, trial: Callable[..., None], *arguments: Any) -> None:
+    """A file that takes too long is left to its job, which has more time."""
+    with suppress(Exhausted):
+        read_apart(field, file, trial, *arguments)
+
+
+def read_apart(field: str, file: UploadedFile, read: Callable[..., Result], *arguments: Any) -> Result:
+    """In a child process, where `read` gets the file's path and name before the arguments."""
+    try:
+        with _on_disk(file) as path, _turn:
+            return _sandbox.call(SECONDS, read, path, file.name, *arguments)
+    except BadInput as problem:
+        raise exceptions.ValidationError({field: [str(problem)]}) from None
+
+
+@contextmanager
+def _on_disk(file: UploadedFile) -> Iterator[Path]:
+    if hasattr(file, "temporary_file_path"):
+        yield Path(file.temporary_file_path())
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "upload").write_bytes(file.read())
+        file.seek(0)
+        yield Path(folder, "upload")

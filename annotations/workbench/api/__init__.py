@@ -1,0 +1,1 @@
+"""The REST routes of projects, their people, their items and all labels."""

@@ -1,0 +1,92 @@
+"""Every label, imported or made here, for whoever may see it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import django_filters
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Substr
+from rest_framework import serializers
+
+from annotations.labels.api import realigned
+from annotations.labels.models import CLASS_CHOICES, Label, Origin
+from annotations.rest.access import Who
+from annotations.rest.listing import FlagFilter, IdFilter
+from annotations.rest.resources import Listed, Shown
+from annotations.workbench.models import Assignment, Edition, Item, Project, State
+
+_REIMPORTED = Label.objects.filter(version=OuterRef("version"), batch__gt=OuterRef("batch"), batch__published=True)
+_ANSWERING = Assignment.objects.filter(label=OuterRef("pk"), state=State.LABELLED)
+CURRENT = Case(
+    When(placement__isnull=False, then=~realigned("placement__alignment")),
+    When(batch__isnull=False, then=~Exists(_REIMPORTED)),
+    default=Exists(_ANSWERING) | Exists(Item.objects.filter(ruling=OuterRef("pk"))),
+)
+
+
+def _schemes_of(projects: Any) -> QuerySet[Any]:
+    """Each project has schemes of its own, so they tell its labels from all others."""
+    return Edition.objects.filter(project__in=projects).values("scheme")
+
+
+def in_full(ids: Sequence[int]) -> list[Label]:
+    found = Label.objects.select_related("author").annotate(
+        text=Substr("version__text", F("start") + 1, F("end") - F("start")),
+        project=Subquery(Edition.objects.filter(scheme=OuterRef("scheme")).values("project")[:1]),
+        current=CURRENT,
+    )
+    by_id = found.in_bulk(ids)
+    return [by_id[pk] for pk in ids if pk in by_id]
+
+
+class LabelRow(Shown):
+    text = serializers.CharField()
+    project = serializers.IntegerField(allow_null=True)
+    author = serializers.CharField(allow_null=True, help_text="The user who made it here.")
+    annotator = serializers.CharField(help_text="For an imported one, its source's id for the person.")
+    current = serializers.BooleanField(help_text="False once it has been replaced, withdrawn or imported again.")
+
+    class Meta:
+        model = Label
+        fields = [
+            *("id", "version", "start", "end", "text", "classification", "classes", "case", "note"),
+            *("origin", "project", "author", "annotator", "replaces", "current", "created"),
+        ]
+
+
+class LabelFilters(django_filters.FilterSet):
+    version = IdFilter()
+    service = IdFilter("version__policy__service")
+    dataset = django_filters.CharFilter("version__policy__service__collection__name", help_text="On its policies.")
+    project = IdFilter(method="made_in")
+    author = django_filters.CharFilter("author__username")
+    origin = django_filters.ChoiceFilter(choices=Origin.choices)
+    classification = django_filters.ChoiceFilter(choices=CLASS_CHOICES)
+    case = django_filters.CharFilter()
+    current = FlagFilter(method="in_force")
+
+    def made_in(self, labels: QuerySet[Label], _: str, project: int) -> QuerySet[Label]:
+        return labels.filter(scheme__in=_schemes_of([project]))
+
+    def in_force(self, labels: QuerySet[Label], _: str, wanted: bool) -> QuerySet[Label]:
+        return labels.alias(current=CURRENT).filter(current=wanted)
+
+
+class Labels(Listed):
+    """Labels are never changed, so the list holds replaced ones too: filter by `current`, or export a snapshot for the
+    resolved ones. An annotator sees their own, a reviewer their projects', and an admin all.
+    """
+
+    prefix, noun, who = "labels/", "label", Who.USERS
+    queryset = Label.objects.exclude(batch__published=False).exclude(placement__alignment__batch__published=False)
+    serializer_class, filterset_class = LabelRow, LabelFilters
+
+    def rows(self) -> QuerySet[Label]:
+        labels, user = super().rows().only("id"), self.user
+        if user.is_staff:
+            return labels
+        own = Q(author=user, scheme__in=_schemes_of(Project.objects.visible_to(user)))
+        return labels.filter(own | Q(scheme__in=_schemes_of(Project.objects.reviewed_by(user))))
+
+    def completed(self, page: Sequence[Any]) -> Sequence[Any]:
+        return in_full([label.pk for label in page])

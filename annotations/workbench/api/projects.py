@@ -1,0 +1,208 @@
+"""Starting and running a project."""
+
+from functools import partial
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from annotations.datasets.api import dataset_field
+from annotations.inference.api.reading import model_field
+from annotations.jobs.models import Job
+from annotations.rest.access import Who
+from annotations.rest.bodies import Body, Data, Id, Lines, choice, filled, flag, text, whole
+from annotations.rest.jobs import starts
+from annotations.rest.listing import FlagFilter
+from annotations.rest.resources import Listed, Shown
+from annotations.rest.routes import ONE, delete, get, patch, post
+from annotations.workbench import progress
+from annotations.workbench.actions import projects as actions
+from annotations.workbench.actions.releasing import submit_release
+from annotations.workbench.actions.reviewing import draw_sample
+from annotations.workbench.api.access import WITHIN, InProject, projects_for
+from annotations.workbench.api.figures import Progress, QualityFigures, quality_of
+from annotations.workbench.forms import projects as forms
+from annotations.workbench.forms.reviewing import SampleForm
+from annotations.workbench.models import Edition, Project
+from summarizers.errors import BadInput
+
+
+class Guide(Body):
+    guidelines = text("Markdown.")
+    examples = Lines(required=False, help_text="Each as: class | sentence | why")
+    classes = Lines(required=False, help_text="For a scheme of your own.")
+
+
+class Basics(Body):
+    annotators = whole("For each item.")
+    model = model_field("The risk model that suggests, and orders the queue.")
+    order = choice(dict(forms.ORDERS))
+    retrain_every = whole("Labels. Zero turns retraining off.")
+
+
+class MorePolicies(Body):
+    policies = serializers.ListField(child=Id(), required=False, max_length=10_000, help_text="All, if left out.")
+
+
+class NewProject(Guide, Basics, MorePolicies):
+    name = serializers.CharField()
+    dataset = dataset_field("Where its policies come from. Those added by hand, if left out.", required=False)
+    scheme = choice((forms.TOSDR, forms.OPP, forms.OWN))
+    multi_label = flag("An item may have several of your own classes.")
+    by_segment = flag("Label paragraphs and lists whole, not sentences.")
+    blind_percent = whole("The share of items that are shown with no suggestion.")
+    is_test_set = flag("Its policies are drawn at random and read whole. Nothing is trained on it.")
+    draw = whole("So many of the policies, at random.")
+
+
+class NewSettings(Basics):
+    name = text()
+    gold_every = whole("Items, on average.")
+    pass_percent = whole("For the qualification round.")
+    closed = flag("Hand out no more work.")
+
+
+class Revision(Guide):
+    cases = Lines(required=False, help_text="Each as: class | topic | title")
+    change = serializers.CharField(help_text="What changed. Annotators are shown this.")
+    based_on = whole("The number of the edition that you revised.", required=True)
+
+
+class Release(Body):
+    dataset = serializers.CharField(help_text="The name of the dataset to make or add to.")
+
+
+class SampleSize(Body):
+    size = whole("Sentences.")
+
+
+class ProjectRow(Shown):
+    dataset = serializers.CharField(source="source", allow_null=True, help_text="Where its policies come from.")
+    unit = serializers.CharField(help_text="Sentence, segment or line.")
+
+    class Meta:
+        model = Project
+        fields = ["id", "name", "task", "unit", "dataset", "is_test_set", "closed", "edition", "created"]
+
+
+class Settings(Shown):
+    model = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = Project
+        fields = [*NewSettings().fields, "blind_percent", "job"]
+
+
+class EditionRow(Shown):
+    classes = serializers.ListField(source="scheme.classes", child=serializers.CharField())
+    multi_label = serializers.BooleanField(source="scheme.multi_label")
+    cases = serializers.JSONField(source="scheme.cases")
+
+    class Meta:
+        model = Edition
+        fields = ["id", "number", "change", "guidelines", "examples", "classes", "multi_label", "cases", "created"]
+
+
+class ProjectFilters(django_filters.FilterSet):
+    name = django_filters.CharFilter()
+    dataset = django_filters.CharFilter("source__name")
+    closed = FlagFilter()
+
+
+class Projects(Listed):
+    """Annotation campaigns. Anyone but an admin sees only those that they belong to."""
+
+    prefix, noun, who, pages = "projects/", "project", Who.MEMBERS, ["workbench:project"]
+    queryset = Project.objects.all()
+    serializer_class, filterset_class = ProjectRow, ProjectFilters
+
+    def rows(self) -> QuerySet[Project]:
+        return projects_for(self).select_related("source")
+
+    @starts("", NewProject, who=Who.ADMINS)
+    def start(self, data: Data) -> Job | None:
+        """Start a project. The job fills its queue."""
+        source = dataset.collection if (dataset := data.pop("dataset", None)) else None
+        form = filled(partial(forms.ProjectForm, source=source), data)
+        policies, draw = form.cleaned_data["policies"], form.cleaned_data["draw"] or 0
+        return actions.create_project(form.project(), form.draft, policies, draw=draw, user=self.user).job
+
+    @delete(ONE, who=Who.ADMINS)
+    def remove(self) -> None:
+        """Delete a project that has no labels."""
+        actions.delete_project(self.found)
+
+    @get(f"{ONE}settings/", Settings, who=Who.ADMINS)
+    def show_settings(self) -> Project:
+        """Its settings."""
+        return self.found
+
+    @patch(f"{ONE}settings/", NewSettings, Settings, who=Who.ADMINS)
+    def change_settings(self, data: Data) -> Project:
+        """Change its settings, or close it."""
+        self.found.lock()
+        form = filled(partial(forms.SettingsForm, project=self.found), data)
+        actions.change_settings(self.found, form.cleaned_data, user=self.user)
+        return self.found
+
+    @starts(f"{ONE}policies/", MorePolicies, who=Who.ADMINS)
+    def add_policies(self, data: Data) -> Job:
+        """Add more of its source's policies."""
+        project = self.found
+        if not project.is_assisted:
+            raise BadInput(
+                "A test set or a pool was drawn once, and adding to it would bias it. Start another project."
+            )
+        among = forms.policies_of(project.source).exclude(pk__in=project.texts.values("version__policy"))
+        policies = filled(partial(forms.PoliciesForm, among=among), data).cleaned_data["policies"]
+        return actions.add_policies(project, policies, user=self.user)
+
+    @starts(f"{ONE}snapshot/", Release, who=Who.ADMINS)
+    def release(self, data: Data) -> Job:
+        """Put its resolved labels in a dataset, and take a snapshot of that."""
+        return submit_release(self.found, data["dataset"], user=self.user)
+
+    @get(f"{ONE}progress/", Progress, who=Who.REVIEWERS)
+    def show_progress(self) -> Data:
+        """How much is read and disputed, and the estimate of what is left to find."""
+        return {**progress.tallies(self.found), "sample": progress.outlook(self.found)}
+
+    @get(f"{ONE}quality/", QualityFigures, who=Who.REVIEWERS)
+    def quality(self) -> Data:
+        """Agreement, and each annotator's record."""
+        return quality_of(self.found)
+
+    @post(f"{ONE}sample/", SampleSize, Progress, who=Who.REVIEWERS)
+    def sample(self, data: Data) -> Data:
+        """Put a random sample of the unread sentences at the front of the queue."""
+        draw_sample(self.found, filled(SampleForm, data).cleaned_data["size"])
+        return {**progress.tallies(self.found), "sample": progress.outlook(self.found)}
+
+    @post(f"{ONE}retrain/", None, None, who=Who.REVIEWERS)
+    def retrain(self) -> None:
+        """Queue retraining on its labels so far, unless that is queued already."""
+        if not self.found.is_assisted:
+            raise BadInput("A test set or a pool has no model to retrain.")
+        actions.submit_retraining(self.found, self.user)
+
+
+class Editions(InProject):
+    """The versions of a project's guidelines, each with its classes and cases."""
+
+    prefix, noun, who = f"{WITHIN}editions/", "edition", Who.MEMBERS
+    queryset = Edition.objects.select_related("scheme")
+    serializer_class = EditionRow
+
+    def rows(self) -> QuerySet[Any]:
+        return super().rows().filter(project=self.project)
+
+    @post("", Revision, EditionRow, 201, who=Who.REVIEWERS)
+    def revise(self, data: Data) -> Edition:
+        """Make the next edition. What is left out stays as it is.
+
+        Labels with a class that it drops are asked for again.
+        """
+        form = filled(partial(forms.RevisionForm, edition=self.project.guide), data)
+        actions.revise(self.project, form.draft, form.cleaned_data["change"], based_on=data["based_on"])
+        return self.project.guide

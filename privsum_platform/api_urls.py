@@ -1,0 +1,37 @@
+"""The REST API. Its reference page keeps this order."""
+
+from django.urls import path, re_path
+
+from annotations.articles import api as articles
+from annotations.corpus import api as corpus
+from annotations.datasets import api as datasets
+from annotations.experiments import api as experiments
+from annotations.inference.api import models, reading, systems
+from annotations.labels import api as labels
+from annotations.portal import api as portal
+from annotations.rest import errors, jobs, reference, site
+from annotations.studies.api import parts, results, studies
+from annotations.workbench.api import items, people, projects
+from annotations.workbench.api.labels import Labels
+
+RESOURCES = (
+    *(site.Site, site.Me, jobs.Jobs),
+    *(corpus.Services, corpus.Policies, corpus.Versions),
+    *(reading.Summaries, reading.Scores, reading.Categories),
+    *(datasets.Datasets, datasets.Snapshots, datasets.Contracts, labels.Points, labels.Cases),
+    *(Labels, projects.Projects, projects.Editions, people.Members, people.Invitations, items.Items),
+    *(models.Models, models.PracticeModels, articles.ArticleSets, articles.Articles),
+    *(systems.Systems, systems.OutsideSystems),
+    *(experiments.Presets, experiments.Experiments, experiments.Outcomes),
+    *(studies.Studies, parts.StudyPolicies, parts.Conditions, parts.Stimuli, parts.Questions),
+    *(results.Participants, results.Ratings),
+    portal.Demo,
+)
+
+app_name = "api"
+urlpatterns = [
+    path("schema/", reference.openapi, name="schema"),
+    path("docs/", reference.page, name="reference"),
+    *(route for resource in RESOURCES for route in resource.urls("v1/")),
+    re_path("", errors.no_route),
+]

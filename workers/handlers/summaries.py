@@ -1,0 +1,59 @@
+"""One summary that someone asked for, stored with all that `privsum summarize` would print."""
+
+from dataclasses import replace
+
+from annotations.corpus.queries import contract_of, segmentations_by_id
+from annotations.inference.models import PracticeModel, RiskModel, Summary
+from annotations.inference.queries import stored_systems
+from annotations.jobs.leases import Lease
+from summarizers import reading
+from summarizers.budget import Budget
+from summarizers.catalog import parse_system
+from summarizers.categories.grouping import categories_of, chosen_by_group
+from summarizers.summarize import write
+from summarizers.types import Example, stage
+from workers.cache import loaded
+from workers.systems import prepared, sorted_by
+
+
+def handle(lease: Lease) -> None:
+    arguments = lease.job.arguments
+    system, budget = parse_system(arguments["system"], stored_systems()), Budget(**arguments["budget"])
+    parts = segmentations_by_id(arguments["segmentations"])
+    model = RiskModel.objects.get(pk=arguments["model"]) if arguments["model"] else None
+    classifier = PracticeModel.objects.get(pk=arguments["classifier"]) if arguments["classifier"] else None
+    lease.progress(0, "Reading the policy")
+    contract = contract_of(parts)
+    assessment = loaded(model).assess(contract, stage(lease.progress, 0, 0.4)) if model else None
+    groups = sorted_by(classifier, contract, stage(lease.progress, 0.4, 0.6)) if classifier else None
+    example, progress = Example("", contract), stage(lease.progress, 0.6, 1)
+    output = write(system, example, budget, assessment, prepared(system), 0, groups=groups, progress=progress)
+    shown = reading.show(contract, range(len(contract.sentences)), assessment and reading.Verdicts.of(assessment))
+    chosen = output.sentences or []
+    quoted = [replace(shown[number], categories=categories_of(number, groups or {})) for number in chosen]
+
+    def span(number: int | None) -> list[int]:
+        if number is None:
+            return []
+        sentence = contract.sentences[number]
+        return [parts[sentence.document].version_id, sentence.start, sentence.end]
+
+    notes = [reading.NOTHING_STOOD_OUT] if model and not any(one.is_flagged for one in shown) else []
+    if model and model.card.language == "en":
+        notes += [f"{part.version.policy} {reading.NOT_ENGLISH}" for part in parts if not part.version.english]
+    sentences = [one.to_json() | {"version": span(one.number)[0]} for one in quoted]
+    with lease.hold():
+        summary = Summary.objects.create(
+            service_id=parts[0].version.policy.service_id,
+            system=system.name,
+            options=system.settings,
+            budget=str(budget),
+            seed=0,
+            model=model,
+            sentences=chosen,
+            spans=list(map(span, chosen or output.nearest)),
+            groups=chosen_by_group(chosen, groups or {}),
+            details=output.details | {"asked_by": lease.job.created_by_id, "shown": sentences, "warnings": notes},
+            text=output.text,
+        )
+        lease.succeed(made=[["summary", summary.pk]], notes=notes)
