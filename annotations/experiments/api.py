@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import django_filters
@@ -10,21 +11,25 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotations.datasets.api import dataset_field
-from annotations.experiments import actions, queries
+from annotations.experiments import actions, judging, queries
+from annotations.experiments.judging_views import PoolForm
 from annotations.experiments.models import Experiment, Outcome
 from annotations.inference.queries import stored_systems
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
-from annotations.rest.bodies import Body, Budgeted, Data, Upload, choice, text, whole
+from annotations.rest.bodies import Body, Budgeted, Data, Upload, choice, filled, text, whole
 from annotations.rest.checking import check
 from annotations.rest.jobs import starts
 from annotations.rest.listing import IdFilter, one_page, one_page_of
 from annotations.rest.resources import Listed, Resource, Shown, attachment
 from annotations.rest.routes import FILE, ONE, get
+from annotations.workbench.models import Task
 from summarizers.catalog import parse_systems
 from summarizers.evaluation.plan import AGAINST, CORRECTIONS, SPLITS, parse_metrics
 from summarizers.evaluation.presets import DEFAULT_PRESET, PRESETS
 from summarizers.trials import try_scores
+
+JUDGED = {"sentences": Task.RISKS, "lines": Task.OUTPUTS}
 
 
 def _names(help_text: str) -> serializers.ListField:
@@ -74,6 +79,15 @@ class NewScores(Body):
             services = dict(experiment.outcomes.values_list("contract__service__key", "contract__service__name"))
             check("file", data["file"], try_scores, places, services, experiment.plan.metrics)
         return data
+
+
+class NewPool(Body):
+    judge = choice(
+        JUDGED, "The unlabelled sentences that the systems chose, or the lines that they wrote.", required=True
+    )
+    budget = serializers.CharField(help_text="Such as 6 sentences.")
+    systems = _names("All that have something of that kind, if left out.")
+    annotators = whole("For each item.")
 
 
 class Preset(serializers.Serializer):
@@ -147,7 +161,9 @@ class Experiments(Listed):
     """Systems compared on the same services, with intervals and significance tests."""
 
     prefix, noun, pages = "experiments/", "experiment", ["experiments:experiment"]
-    queryset = Experiment.objects.select_related("dataset__collection").defer("results_json", "uploaded", "rounds")
+    queryset = Experiment.objects.select_related("dataset__collection").defer(
+        "results_json", "uploaded", "judged", "rounds"
+    )
     serializer_class, detailed, filterset_class = ExperimentRow, ExperimentInFull, ExperimentFilters
 
     @starts("", NewExperiment)
@@ -167,6 +183,18 @@ class Experiments(Listed):
         with uploads.kept(data["file"]) as source:
             return actions.submit_scores(self.found, source, user=self.user)
 
+    @starts(f"{ONE}pools/", NewPool)
+    def pool(self, data: Data) -> Job | None:
+        """Hand its summaries to annotators, as a project."""
+        task = JUDGED[data.pop("judge")]
+        asked = filled(partial(PoolForm, experiment=self.found, task=task), data).cleaned_data
+        return judging.start_judging(self.found, task, **asked, user=self.user).job
+
+    @starts(f"{ONE}verdicts/", None)
+    def take_verdicts(self) -> Job:
+        """Write the report again, with the annotators' verdicts as they stand."""
+        return judging.submit_update(self.found, user=self.user)
+
 
 class Outcomes(Listed):
     """The scores of each summary in an experiment."""
@@ -184,8 +212,8 @@ class Outcomes(Listed):
     serializer_class, filterset_class = OutcomeRow, OutcomeFilters
 
     def completed(self, page: Sequence[Any]) -> Sequence[Any]:
-        experiments = Experiment.objects.only("uploaded").in_bulk({one.experiment_id for one in page})
+        experiments = Experiment.objects.only("uploaded", "judged").in_bulk({one.experiment_id for one in page})
         for one in page:
-            uploaded = queries.uploaded_scores(experiments[one.experiment_id], one.pk)
-            one.scores = queries.service_values(one.confusion, one.values | uploaded)
+            added = queries.added_scores(experiments[one.experiment_id], one.pk)
+            one.scores = queries.service_values(one.confusion, one.values | added)
         return page

@@ -64,7 +64,7 @@ def scored_summaries(experiment: Experiment) -> dict[int, outcomes.Outcome]:
             seed,
             service,
             Confusion(*confusion) if confusion else None,
-            values | _added(experiment, pk),
+            values | added_scores(experiment, pk),
         )
         for pk, system, budget, seed, service, confusion, values in experiment.outcomes.order_by("id").values_list(
             *columns
@@ -72,7 +72,7 @@ def scored_summaries(experiment: Experiment) -> dict[int, outcomes.Outcome]:
     }
 
 
-def _added(experiment: Experiment, outcome: int) -> dict[str, float]:
+def added_scores(experiment: Experiment, outcome: int) -> dict[str, float]:
     return Judged(**experiment.judged).scores.get(str(outcome), {}) | {
         name: one["scores"][str(outcome)] for name, one in experiment.uploaded.items() if str(outcome) in one["scores"]
     }
@@ -117,7 +117,7 @@ def side_by_side(experiment: Experiment, contract: FrozenContract, budget: str) 
         nearest = [
             quote(by_span[span[0], span[1]]) if span else None for span in ([] if summary.sentences else summary.spans)
         ]
-        values = service_values(outcome.confusion, outcome.values | _added(experiment, outcome.pk))
+        values = service_values(outcome.confusion, outcome.values | added_scores(experiment, outcome.pk))
         measures = experiment.results.measures if experiment.results else {}
         scores = [(title, spell(name, values[name])) for name, title in measures.items() if name in values]
         written = [(line, near, verdicts.get(line, "")) for line, near in zip_longest(lines, nearest)]
