@@ -26,7 +26,7 @@ def running_postgres() -> Iterator[str]:
             shutil.chown(folder, user)
 
         def run(program: str, *arguments: str) -> None:
-            command = [programs / program, "-D", f"{folder}/data", *arguments]
+            command = [str(programs / program), "-D", f"{folder}/data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         run("initdb", "--username=privsum", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
