@@ -1,12 +1,12 @@
 from django.urls import path
 
-from annotations.studies import builder_views, views
+from annotations.studies import builder_views, planner_views, views
 
 app_name = "studies"
 urlpatterns = [
     path("", views.studies, name="list"),
     path("new/", builder_views.start, name="start"),
-    path("power/", views.planner, name="planner"),
+    path("power/", planner_views.planner, name="planner"),
     path("<int:pk>/", views.study, name="study"),
     path("<int:pk>/design/", builder_views.design, name="design"),
     path("<int:pk>/design/policies/", builder_views.policies, name="policies"),

@@ -1,7 +1,6 @@
-"""The pages of a study that has opened, the list of studies, and the power planner."""
+"""The pages of a study that has opened, and the list of studies."""
 
 import mimetypes
-from dataclasses import asdict
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -15,16 +14,14 @@ from django.views.decorators.http import require_POST
 from annotations.accounts.access import admins_only, user_of
 from annotations.jobs.models import Status as JobStatus
 from annotations.studies import actions, queries
-from annotations.studies.builder_views import number_in
 from annotations.studies.datasheet import datasheet
 from annotations.studies.exports import Collected
-from annotations.studies.forms import InvitationsForm, PowerForm
+from annotations.studies.forms import InvitationsForm
 from annotations.studies.joining import PROLIFIC_QUERY
 from annotations.studies.models import Channel, Standing, Status, StoredFile, StoredReport, Study
 from annotations.studies.payments import APPROVE, payment_rows, payments_of
 from annotations.studies.readiness import Draft
 from summarizers.errors import BadInput
-from summarizers.ratings import power
 from summarizers.ratings.rendering import to_markdown
 from summarizers.text.tables import write_csv
 
@@ -145,41 +142,3 @@ def _download(study: Study, name: str, content: bytes) -> HttpResponse:
     return HttpResponse(
         content, mimetypes.guess_type(name)[0] or "text/plain", headers={"Content-Disposition": disposition}
     )
-
-
-@admins_only
-def planner(request: HttpRequest) -> HttpResponse:
-    """With `?study`, it starts from that study's design, and from its ratings if it has a report that can tell."""
-    study = Study.objects.filter(pk=number_in(request.GET.get("study"))).first()
-    pilots = StoredReport.objects.filter(spread__isnull=False).select_related("study").defer("html")
-    pilot = pilots.filter(study=study).first()
-    values = {name: field.initial for name, field in PowerForm.base_fields.items()}
-    if study:
-        values |= {"each": study.policies_each, "systems": max(2, study.conditions.count())}
-    if pilot and pilot.spread:
-        values |= {name: round(value, 2) for name, value in pilot.spread.items()}
-    form = PowerForm(values | request.GET.dict())
-    context: dict[str, object] = {"form": form, "pilot": pilot, "pilots": pilots, "runs": power.RUNS}
-    if form.is_valid():
-        data = form.cleaned_data
-        spread = power.Spread(**{name: data[name] for name in asdict(power.Spread())})
-        powers = power.plan(data["each"], data["difference"], spread, data["systems"])
-        context |= {"best": power.smallest(powers), **_power_table(powers)}
-    return render(request, "studies/planner.html", context)
-
-
-def _power_table(powers: dict[power.Size, float]) -> dict[str, object]:
-    """A larger design than the last one simulated is shown as at least as powerful."""
-    pools = sorted({size.policies for size in powers})
-    rows = []
-    for count in sorted({size.participants for size in powers}):
-        cells = []
-        for pool in pools:
-            simulated = {size.participants: found for size, found in powers.items() if size.policies == pool}
-            found = simulated.get(count)
-            if found is not None:
-                cells.append((f"{int(100 * found + 1e-9)}%", found >= power.ENOUGH))
-            else:
-                cells.append((f"≥{power.CERTAIN:.0%}", True) if count > max(simulated) else ("–", False))
-        rows.append((count, cells))
-    return {"pools": pools, "rows": rows}

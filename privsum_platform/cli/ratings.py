@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 
 from privsum_platform.cli.output import prepare_folder, replace_file
-from summarizers.errors import BadInput
-from summarizers.ratings.codebook import parse_scale, read_codebook
+from summarizers.ratings.codebook import Scale, parse_scale, read_codebook
 from summarizers.ratings.sheet import read_sheet
 from summarizers.text.sources import single_file
 
@@ -17,7 +16,7 @@ LARGEST_FILE = 200 * 2**20
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--scale", metavar="LOW-HIGH", help="The range of every question.  [default: 1-5]")
+@click.option("--scale", metavar="LOW-HIGH", help="The range of each question that no codebook gives.  [default: 1-5]")
 @click.option(
     "--codebook", type=click.Path(path_type=Path), metavar="FILE", help="Each question's range and direction."
 )
@@ -28,11 +27,13 @@ def ratings(file: Path, scale: str | None, codebook: Path | None, output: str, o
 
     FILE is a CSV or xlsx table with the columns rater, document, system, question and score.
     """
-    if scale and codebook:
-        raise BadInput("The codebook gives each question's scale. Leave out --scale.")
     source, described = single_file(file), codebook and single_file(codebook)
     scales = read_codebook(described.read(), described.name) if described else None
-    sheet = read_sheet(source.read(LARGEST_FILE), source.name, parse_scale(scale or "1-5"), scales)
+    usual = parse_scale(scale) if scale else None if codebook else Scale()
+    sheet = read_sheet(source.read(LARGEST_FILE), source.name, usual, scales)
+    beside = file.with_name(file.name.rpartition("ratings")[0] + "codebook.csv")
+    if not codebook and beside.is_file():
+        click.echo(f"Warning: {beside} was not used, so higher counts as better. Name it with --codebook.", err=True)
     if out:
         prepare_folder(out)
     from summarizers.ratings.analysis import analyse

@@ -13,7 +13,9 @@ from summarizers.evaluation.latex import escape
 from summarizers.ratings.report import Report, Section, Table
 
 ROWS_ON_A_PAGE = 36
-SYMBOLS = str.maketrans({"α": r"$\alpha$", "ρ": r"$\rho$", "τ": r"$\tau$", "χ": r"$\chi$", "²": r"$^2$"})
+SYMBOLS = str.maketrans(
+    {"α": r"$\alpha$", "ρ": r"$\rho$", "τ": r"$\tau$", "χ": r"$\chi$", "²": r"$^2$", "†": r"\dag{}"}
+)
 
 
 def to_html(report: Report, addresses: Mapping[str, str]) -> str:

@@ -11,7 +11,7 @@ from summarizers.ratings.results import Correlation, Findings, Interval, Pair, R
 from summarizers.stats.alpha import LEVELS
 from summarizers.stats.crossed import FEWEST_RANDOM
 
-NONE = "–"
+NONE, BEHIND = "–", "†"
 DIRECTIONS = {"high": "Higher is better.", "low": "Lower is better.", "middle": "The midpoint is best."}
 METRIC_NAMES = {key.lower(): title for key, title in METRICS.items()}
 
@@ -54,13 +54,9 @@ def finding(results: Results) -> str:
     """One sentence on the primary question, or else the first."""
     key = next((key for key, one in results.questions.items() if one.scale.primary), next(iter(results.questions)))
     found = results.questions[key]
-    merit = {
-        name: found.scale.sign * (one.mean if one.distance is None else one.distance)
-        for name, one in found.systems.items()
-    }
-    best = max(merit, key=lambda name: merit[name])
+    merit = _merits(found)
+    best, beaten = _leader(found)
     own = [pair for pair in found.pairs if best in (pair.a, pair.b)]
-    beaten = [pair.b if pair.a == best else pair.a for pair in own if _winner(pair, found) == best]
     mean = f"mean {found.systems[best].mean:.2f} on a scale of {found.scale}"
     if not own:
         return f"On {key}, only {best} was rated ({mean})."
@@ -72,6 +68,20 @@ def finding(results: Results) -> str:
     if len(beaten) == len(own):
         return f"{lead} ({mean}), significantly ahead of {beaten[0] if len(own) == 1 else 'every other system'}."
     return f"{lead} ({mean}), significantly ahead of {len(beaten)} of the other {len(own)}: {', '.join(beaten)}."
+
+
+def _merits(found: Findings) -> dict[str, float]:
+    return {
+        name: found.scale.sign * (one.mean if one.distance is None else one.distance)
+        for name, one in found.systems.items()
+    }
+
+
+def _leader(found: Findings) -> tuple[str, list[str]]:
+    """The system that was rated best, and those that it is significantly ahead of."""
+    merit = _merits(found)
+    best = max(merit, key=merit.__getitem__)
+    return best, [pair.b if pair.a == best else pair.a for pair in found.pairs if _winner(pair, found) == best]
 
 
 def sections(results: Results) -> Iterator[Section]:
@@ -103,25 +113,30 @@ def has_bars(found: Findings) -> bool:
 
 
 def means_table(results: Results, key: str, title: str) -> Table:
-    systems = dict.fromkeys(name for found in results.questions.values() for name in found.systems)
-    rows = [
-        [
-            system,
-            *(
-                estimate(one.mean, one.ci) if (one := found.systems.get(system)) else NONE
-                for found in results.questions.values()
-            ),
-        ]
-        for system in systems
-    ]
-    note = "The 95% intervals allow for both raters and documents." + "".join(
-        f" On {name}, {found.scale.middle:g} is best."
-        if found.scale.best == "middle"
-        else f" On {name}, lower is better."
-        for name, found in results.questions.items()
-        if found.scale.best != "high"
-    )
-    return Table(key, title, ["System", *results.questions], rows, note)
+    """The table that a paper prints."""
+
+    def column(found: Findings) -> dict[str, str]:
+        _, beaten = _leader(found)
+        return {
+            name: f"{BEHIND} " * (name in beaten) + estimate(one.mean, one.ci) for name, one in found.systems.items()
+        }
+
+    columns = list(map(column, results.questions.values()))
+    systems = dict.fromkeys(name for cells in columns for name in cells)
+    rows = [[system, *(cells.get(system, NONE) for cells in columns)] for system in systems]
+    notes = ["Means, with 95% intervals from a mixed model over raters and documents."]
+    if any(cell.startswith(BEHIND) for cells in columns for cell in cells.values()):
+        notes.append(
+            f"{BEHIND} marks a system that is significantly behind the best-rated one, after Holm's correction."
+        )
+    for name, found in results.questions.items():
+        if found.scale.best == "middle":
+            notes.append(
+                f"On {name}, {found.scale.middle:g} is best, and the tests use each rating's distance from it."
+            )
+        elif found.scale.best == "low":
+            notes.append(f"On {name}, lower is better.")
+    return Table(key, title, ["System", *results.questions], rows, " ".join(notes))
 
 
 def methods(results: Results) -> str:
@@ -140,6 +155,10 @@ def methods(results: Results) -> str:
         f"{SIGNIFICANCE}. Effect sizes are differences in pooled standard deviations.",
         "Intervals are 95% intervals from the same model, without correction.",
     ]
+    if len(found) > 1 and any(one.scale.primary for one in found):
+        sentences.append(
+            "No correction was made across questions, so results on all but the primary one are secondary."
+        )
     if not all(pair.paired for one in found for pair in one.pairs):
         sentences.append("Systems without such paired ratings were modelled apart and compared by Welch's method.")
     for side in dict.fromkeys(side for one in found for pair in one.pairs for side in pair.fixed):

@@ -45,8 +45,9 @@ def write_sheet(sheet: Sheet) -> bytes:
     return write_csv([[*Rating._fields, *names], *rows])
 
 
-def read_sheet(data: bytes, name: str, scale: Scale, codebook: Mapping[str, Scale] | None = None) -> Sheet:
-    """Every question has `scale`, unless there is a codebook, which must then describe them all."""
+def read_sheet(data: bytes, name: str, scale: Scale | None, codebook: Mapping[str, Scale] | None = None) -> Sheet:
+    """`scale` is that of each question which the codebook does not describe."""
+    codebook = codebook or {}
     rows = read_table(data, name, COLUMNS)
     blank = [row for row in rows if row["score"].casefold() in NO_ANSWER]
     rows = [row for row in rows if row["score"].casefold() not in NO_ANSWER]
@@ -63,7 +64,7 @@ def read_sheet(data: bytes, name: str, scale: Scale, codebook: Mapping[str, Scal
             raise row.error(f"the {missing} is empty. Fill it in, or remove the row.")
         question = question_key(row["question"])
         if question not in scales:
-            scales[question] = _described(row, question, codebook) if codebook is not None else scale
+            scales[question] = _described(row, question, codebook, scale)
         key = (raters[row["rater"]], documents[row["document"]], systems[row["system"]], question)
         rating = Rating(*key, _score(row, scales[question]), _optional(row, "seconds"))
         earlier, first = firsts.setdefault(key, (rating, row))
@@ -81,7 +82,7 @@ def read_sheet(data: bytes, name: str, scale: Scale, codebook: Mapping[str, Scal
         "Names that differ only in letter case or spacing were read as one": merged,
     }
     warnings = [f"{note}: {_some(found)}." for note, found in notes.items() if found]
-    order = codebook or sorted(scales)
+    order = [*codebook, *sorted(scales)]
     return Sheet(ratings, {key: scales[key] for key in order if key in scales}, metrics if measured else {}, warnings)
 
 
@@ -92,10 +93,10 @@ def _spellings(names: Iterable[str]) -> dict[str, str]:
     return {name: commonest[question_key(name)] for name in counts}
 
 
-def _described(row: Row, question: str, codebook: Mapping[str, Scale]) -> Scale:
-    if question not in codebook:
-        raise row.error(f"the codebook has no row for this question. {unknown('question', question, codebook)}")
-    return codebook[question]
+def _described(row: Row, question: str, codebook: Mapping[str, Scale], otherwise: Scale | None) -> Scale:
+    if scale := codebook.get(question, otherwise):
+        return scale
+    raise row.error(f"the codebook has no row for this question. {unknown('question', question, codebook)}")
 
 
 def _score(row: Row, scale: Scale) -> float:

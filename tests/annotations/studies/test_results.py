@@ -164,4 +164,5 @@ def test_the_planner_starts_from_a_pilots_own_spread(study, admin_client):
     StoredReport.objects.create(study=study, stamp={}, spread={"rater": 0.1, "policy": 0.123, "noise": 0.2})
     page = admin_client.get(f"/studies/power/?study={study.pk}&difference=2").text
     assert 'name="policy" value="0.12"' in page and "<strong>6 participants" in page
+    assert "12 participants and 8 policies, finds this difference <strong>100%" in page
     assert "Ratings always vary" in admin_client.get("/studies/power/?rater=0&policy=0&noise=0").text

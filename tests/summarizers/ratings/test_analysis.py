@@ -13,9 +13,11 @@ from statsmodels.stats.multitest import multipletests
 
 from summarizers.ratings.analysis import analyse
 from summarizers.ratings.codebook import Scale
+from summarizers.ratings.design import deal_policies
 from summarizers.ratings.files import report_files
+from summarizers.ratings.power import model_of
 from summarizers.ratings.rendering import to_markdown, to_text
-from summarizers.ratings.report import Report, finding, methods, sections
+from summarizers.ratings.report import Report, finding, means_table, methods, sections
 from summarizers.ratings.sheet import Rating, Sheet, read_sheet
 from tests.support import real_data, require
 
@@ -148,7 +150,7 @@ def test_too_little_data_gives_a_report_without_nan(shape, varied):
 
 
 def test_names_stay_text_in_every_file_and_the_latex_compiles(tmp_path):
-    sheet = sheet_of(scores_of(lead=[0] * 10), [HOSTILE, "=1+1", *"abcdefgh"], Scale(wording=HOSTILE))
+    sheet = sheet_of(scores_of(lead=[2] + [0] * 9), [HOSTILE, "=1+1", *"abcdefgh"], Scale(wording=HOSTILE))
     results, report = report_of(sheet)
     files = report_files(sheet, results, replace(report, mark="Simulated."), methods(results), "")
     page = fromstring(files["report.html"])
@@ -165,3 +167,19 @@ def test_names_stay_text_in_every_file_and_the_latex_compiles(tmp_path):
     (tmp_path / "paper.tex").write_text(source, encoding="utf-8")
     run = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0 and "Overfull" not in run.stdout, run.stdout
+
+
+def test_the_simulations_run_the_very_test_that_the_report_does():
+    dealt = deal_policies(12, 2, 8, seed=0)
+    given, scores = scores_of(12, 2, lead=(0.5, 0)), np.full((12, 8, 2), np.nan)
+    scores[np.arange(12)[:, None], dealt] = given
+    [pair] = analyse(sheet_of(scores)).questions["q"].pairs
+    assert [pair.p] == pytest.approx(model_of(dealt).fit((given[..., 0] - given[..., 1]).ravel()).p)
+
+
+@pytest.mark.parametrize(("best", "marked"), [("high", [False, False, True]), ("low", [True, True, False])])
+def test_the_papers_table_marks_who_is_significantly_behind_the_best(best, marked):
+    scores = scores_of(lead=(1, 1, -1))
+    scores[..., 1] = scores[..., 0]
+    table = means_table(analyse(sheet_of(scores, scale=Scale(best=best))), "means", "Means")
+    assert [cell.startswith("†") for _, cell in table.rows] == marked

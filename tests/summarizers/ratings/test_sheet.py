@@ -17,7 +17,9 @@ RATINGS = [
 
 
 def read(text, codebook=None):
-    return read_sheet(text if isinstance(text, bytes) else text.encode(), "r.csv", Scale(), codebook)
+    return read_sheet(
+        text if isinstance(text, bytes) else text.encode(), "r.csv", None if codebook else Scale(), codebook
+    )
 
 
 def workbook():

@@ -1,0 +1,63 @@
+"""The power planner's page."""
+
+from dataclasses import asdict
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from annotations.accounts.access import admins_only
+from annotations.studies.builder_views import number_in
+from annotations.studies.forms import PowerForm
+from annotations.studies.models import StoredReport, Study
+from summarizers.ratings import power
+from summarizers.stats.crossed import FEWEST_RANDOM
+
+
+@admins_only
+def planner(request: HttpRequest) -> HttpResponse:
+    """With `?study`, it starts from that study's design, and from its ratings if it has a report that can tell."""
+    study = Study.objects.filter(pk=number_in(request.GET.get("study"))).first()
+    pilots = StoredReport.objects.filter(spread__isnull=False).select_related("study").defer("html")
+    pilot = pilots.filter(study=study).first()
+    values = {name: field.initial for name, field in PowerForm.base_fields.items()}
+    if study:
+        values |= {"each": study.policies_each, "systems": max(2, study.conditions.count())}
+    if pilot and pilot.spread:
+        values |= {name: round(value, 2) for name, value in pilot.spread.items()}
+    form = PowerForm(values | request.GET.dict())
+    context: dict[str, object] = {"form": form, "study": study, "pilots": pilots, "runs": power.RUNS}
+    context["pilot"] = None if "noise" in request.GET else pilot
+    if form.is_valid():
+        data = form.cleaned_data
+        spread = power.Spread(**{name: data[name] for name in asdict(power.Spread())})
+        powers = power.plan(data["each"], data["difference"], spread, data["systems"])
+        context |= {"best": power.smallest(powers), **_power_table(powers)}
+        own = power.Size(study.size, data["each"], study.policies.count()) if study else None
+        if own and min(own.participants, own.policies) >= FEWEST_RANDOM and own.policies >= own.each:
+            context |= {
+                "own": own,
+                "own_power": _percent(power.power(own, data["difference"], spread, data["systems"])),
+            }
+    return render(request, "studies/planner.html", context)
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that 79.6% does not pass for enough."""
+    return f"{int(100 * share + 1e-9)}%"
+
+
+def _power_table(powers: dict[power.Size, float]) -> dict[str, object]:
+    """A larger design than the last one simulated is shown as at least as powerful."""
+    pools = sorted({size.policies for size in powers})
+    rows = []
+    for count in sorted({size.participants for size in powers}):
+        cells = []
+        for pool in pools:
+            simulated = {size.participants: found for size, found in powers.items() if size.policies == pool}
+            found = simulated.get(count)
+            if found is not None:
+                cells.append((_percent(found), found >= power.ENOUGH))
+            else:
+                cells.append((f"≥{power.CERTAIN:.0%}", True) if count > max(simulated) else ("–", False))
+        rows.append((count, cells))
+    return {"pools": pools, "rows": rows}

@@ -1,0 +1,47 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from privsum_platform.cli.ratings import ratings
+from tests.support import privsum
+
+TABLE = "rater,document,system,question,score,note\n" + "".join(
+    f"r{rater},d1,{system},{question},{score + rater},mine\n"
+    for rater in range(2)
+    for system, question, score in (("A", "clear", 6), ("B", "clear", 1), ("A", "length", 1), ("B", "length", 2))
+)
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "ratings.csv").write_text(TABLE)
+    return tmp_path / "ratings.csv"
+
+
+def run(*arguments):
+    return CliRunner().invoke(ratings, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_a_bad_row_gets_one_line_and_no_database_is_made(file, tmp_path):
+    result = privsum(tmp_path / "home", "ratings", file)
+    assert result.returncode and result.stdout == "" and len(result.stderr.splitlines()) == 1
+    assert "ratings.csv, row 2: the score 6 is outside the scale of 1 to 5" in result.stderr
+    assert not list(tmp_path.rglob("*.sqlite3"))
+
+
+def test_the_scale_serves_the_questions_that_the_codebook_lacks(file, tmp_path):
+    (codebook := tmp_path / "codebook.csv").write_text("question,low,high,best\nLength,1,3,middle\n")
+    result = run(file, "--scale", "1-7", "--codebook", codebook, "--format", "json")
+    questions = json.loads(result.stdout)["questions"]
+    scales = {key: (one["scale"]["high"], one["scale"]["best"]) for key, one in questions.items()}
+    assert scales == {"length": (3, "middle"), "clear": (7, "high")} and "was not used" not in result.stderr
+    assert "codebook.csv was not used" in run(file, "--scale", "1-7").stderr
+
+
+def test_a_report_written_beside_its_input_leaves_the_input_alone(file, tmp_path):
+    assert "On clear, A was rated best (mean 6.50" in run(file, "--scale", "1-7", "--out", tmp_path).stdout
+    assert file.read_text() == TABLE
+    assert {"report.html", "tables.tex", "q1-clear-bars.svg", "q2-length-box.pdf"} <= {
+        one.name for one in tmp_path.iterdir()
+    }
