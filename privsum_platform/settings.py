@@ -35,6 +35,7 @@ CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{PRI
 
 INSTALLED_APPS = [
     "annotations.portal",
+    "annotations.exports",
     "annotations.studies",
     "annotations.experiments",
     "annotations.workbench",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from summarizers.augment.news import read_stories
 from summarizers.corpora.corpus import read_loose_documents
+from summarizers.corpora.hints import Hints
 from summarizers.corpora.layouts import read_corpus
 from summarizers.model_files import method_in
 from summarizers.outside.files import Place, read_outputs, read_scores
@@ -26,12 +27,12 @@ def try_documents(path: Path, name: str) -> None:
             read_document(files[0].read(), name)
 
 
-def try_corpus(path: Path, name: str, layout: str) -> None:
+def try_corpus(path: Path, name: str, layout: str, hints: Hints | None = None) -> None:
     """Every table is read. Documents are too where one that is unreadable would stop the import."""
     with open_source(path, name) as files:
-        corpus, spent = read_corpus(files, layout), 0
+        corpus, spent = read_corpus(files, layout, hints), 0
         documents = [file for service in corpus.services.values() for file in service.documents.values()]
-        for file in documents if corpus.has_labels or len(documents) == 1 else ():
+        for file in documents if not corpus.crawled and (corpus.has_labels or len(documents) == 1) else ():
             limits.check_size(file.name, file.size)
             if spent < DOCUMENT_BYTES:
                 corpus.read(file) if corpus.read else read_document(file.read(), file.name)

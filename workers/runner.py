@@ -24,6 +24,7 @@ HANDLERS = {
     "snapshot": "workers.handlers.snapshots:handle",
     "train": "workers.handlers.training:handle",
     "import-model": "workers.handlers.training:handle_import",
+    "predictions": "workers.handlers.predictions:handle",
     "lock": "workers.handlers.snapshots:handle_lock",
     "experiment": "workers.handlers.experiments.stages:handle",
     "experiment-task": "workers.handlers.experiments.summarising:handle",

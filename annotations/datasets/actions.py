@@ -1,4 +1,5 @@
 import re
+from dataclasses import asdict
 
 from django.db import transaction
 from django.db.models import F
@@ -9,6 +10,8 @@ from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
 from annotations.jobs.uploads import Source
 from summarizers.corpora.folds import draw_test_split
+from summarizers.corpora.hints import Hints
+from summarizers.corpora.layouts import LAYOUTS
 from summarizers.errors import BadInput, unknown
 
 NAME_LENGTH = 100
@@ -28,6 +31,8 @@ def submit_import(
     layout: str = "",
     aligner: str = "",
     credit: str = "",
+    licence: str = "",
+    hints: Hints | None = None,
     dry_run: bool = False,
     user: User | None = None,
     inline: bool = False,
@@ -36,12 +41,16 @@ def submit_import(
     name = check_name(name)
     if aligner and aligner not in ALIGNERS:
         raise unknown("aligner", aligner, ALIGNERS)
+    if layout and layout not in LAYOUTS:
+        raise unknown("layout", layout, LAYOUTS)
     arguments = {
         "source": source,
         "name": name,
         "layout": layout,
         "aligner": aligner,
         "credit": credit,
+        "licence": licence,
+        "hints": asdict(hints or Hints()),
         "dry_run": dry_run,
     }
     return enqueue("import", f"{'Check' if dry_run else 'Import'} {name}", arguments, user=user, inline=inline)

@@ -2,19 +2,20 @@
 
 import hashlib
 import json
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from typing import Any
 
 from annotations.corpus.models import Segmentation, Service
-from annotations.corpus.queries import contract_of, current_segmentations
+from annotations.corpus.queries import current_segmentations
+from annotations.datasets.imported import imported_labels
 from annotations.datasets.models import Dataset, FrozenContract
 from annotations.datasets.readings import Labels, PlainLine, Readings
-from annotations.labels.aligning import align
-from annotations.labels.models import Finding
-from annotations.labels.queries import cases_in, judged_segments, judgements, placements_of, resolve
-from summarizers.types import RISKY, Case, Judgement, Progress
+from annotations.labels.models import Origin
+from annotations.labels.queries import cases_in
+from summarizers.corpora.credits import Credit
+from summarizers.corpora.marks import IMPORTED, PSEUDONYM, Mark
+from summarizers.types import RISKY, Progress
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Frozen:
     cases: list[dict[str, str]]
     content: str
     scheme: dict[str, Any] | None
+    sources: list[dict[str, Any]]
 
 
 def digest(value: Any) -> str:
@@ -48,16 +50,17 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
     progress(0, "Splitting sentences" if protocol else "Resolving labels")
     resplit = protocol.resplit([part for one in services for part in segmentations[one.pk]]) if protocol else {}
     contracts: list[FrozenContract] = []
+    pseudonyms: dict[str, str] = {}
     digests, scheme = {}, None
     for service in services:
         progress(len(contracts) / len(services), "Resolving labels")
         parts = [resplit.get(part.pk, part) for part in segmentations[service.pk]]
         is_own = service.pk not in readings.borrowed_contracts
-        imported = _imported(service, parts, protocol, cases) if is_own else Labels()
+        imported = imported_labels(service, parts, cases, protocol.aligner if protocol else "") if is_own else Labels()
         labels = readings.laid_over(imported, parts, cases)
         judged = labels.judgements
         own_scheme = asdict(labels.scheme) if labels.scheme else None
-        scheme = own_scheme or scheme
+        scheme = _with_categories_of(own_scheme, scheme)
         frozen = FrozenContract(
             service=service,
             sentences=sum(part.sentences for part in parts),
@@ -73,6 +76,9 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
             read=labels.read,
             chosen_by=labels.chosen_by,
             suggested_by=labels.suggested_by,
+            origins=[labels.origins.get(number, IMPORTED) for number in judged],
+            segment_origins=[labels.segment_origins[one.document, one.start, one.end] for one in labels.segments],
+            spans=_anonymous(labels.spans, pseudonyms),
         )
         contracts.append(frozen)
         texts = [
@@ -80,42 +86,37 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
         ]
         contents = [frozen.judgements, frozen.plain, *([own_scheme, frozen.segments] if labels.segments else [])]
         contents += [frozen.read, frozen.chosen_by, frozen.suggested_by] if frozen.read else []
+        contents += [frozen.origins, frozen.segment_origins, frozen.spans] if labels.hashed else []
         digests[service.key] = digest([service.split_group, service.fold, texts, *contents])
     listed = [asdict(replace(cases[key], description="")) for key in sorted(cases)]
     content = digest([digests, listed, dataset.locked, protocol and protocol.name])
-    return Frozen(contracts, listed, content, readings.widened(scheme))
+    return Frozen(contracts, listed, content, readings.widened(scheme), _sources(dataset, readings.borrowed))
 
 
-def _imported(
-    service: Service, parts: Sequence[Segmentation], protocol: Protocol | None, cases: Mapping[str, Case]
-) -> Labels:
-    judged = _realigned(service, parts, protocol.aligner) if protocol else judgements(service, parts)
-    if service.read_whole:
-        judged = dict.fromkeys(range(sum(part.sentences for part in parts)), Judgement("neutral")) | judged
-    return Labels(judged, _plain_lines(service, parts, cases), *judged_segments(parts))
+def _with_categories_of(scheme: dict[str, Any] | None, earlier: dict[str, Any] | None) -> dict[str, Any] | None:
+    """A later file of labels may have brought more categories."""
+    if not (scheme and earlier):
+        return scheme or earlier
+    return scheme | {"categories": tuple(dict.fromkeys([*scheme["categories"], *earlier["categories"]]))}
 
 
-def _realigned(service: Service, parts: Sequence[Segmentation], aligner: str) -> dict[int, Judgement]:
-    points = [placement.point for placement in placements_of(service)]
-    by_sentence = defaultdict(list)
-    for point, match in align(points, contract_of(parts), [part.version.policy.key for part in parts], aligner):
-        for cover in match.covers:
-            by_sentence[cover.sentence].append(point)
-    return resolve(by_sentence)
+def _anonymous(spans: Sequence[tuple[int, Mark]], pseudonyms: dict[str, str]) -> list[tuple[Any, ...]]:
+    """People are numbered as they first appear, which tells nothing of who they are. Their notes are left out."""
+    rows = []
+    for document, one in sorted(spans, key=lambda span: (span[0], span[1].start, span[1].end)):
+        author = one.author
+        if author and one.origin != Origin.PREDICTED:
+            author = pseudonyms.setdefault(author, PSEUDONYM.format(len(pseudonyms) + 1))
+        rows.append((document, one.start, one.end, one.label, one.case, one.categories, str(one.origin), author))
+    return list(dict.fromkeys(rows))
 
 
-def _plain_lines(service: Service, parts: Sequence[Segmentation], cases: Mapping[str, Case]) -> list[PlainLine]:
-    """Each risky point's description, or else its title or its case's."""
-    order: dict[int | None, int] = {part.version_id: number for number, part in enumerate(parts)}
-    lines = []
-    for placement in placements_of(service).filter(point__classification__in=RISKY):
-        point = placement.point
-        line = point.description or point.title or (cases[point.case].title if point.case in cases else "")
-        document = order.get(placement.version_id, len(order))
-        lines.append(
-            PlainLine(document, placement.start or 0, " ".join(line.split()), placement.finding != Finding.NOT_FOUND)
-        )
-    return lines
+def _sources(dataset: Dataset, borrowed: Sequence[Service]) -> list[dict[str, Any]]:
+    lenders = Dataset.objects.filter(collection__in={service.collection_id for service in borrowed}).order_by("id")
+    credits = [credit for one in (dataset, *lenders) for credit in one.credits]
+    if dataset.readings.exists():
+        credits.append(Credit("Labels by the annotators of this site's projects.", name="Projects"))
+    return list(map(asdict, dict.fromkeys(credits)))
 
 
 def _distinct(lines: Sequence[PlainLine]) -> list[str]:

@@ -9,14 +9,18 @@ from annotations.corpus.actions import store_version, text_hash
 from annotations.corpus.models import Batch, Policy, Segmentation, Service
 from annotations.corpus.queries import current_segmentations, segments_in
 from annotations.datasets.handover import check_room
+from annotations.datasets.marking import Marking
 from annotations.datasets.models import ALIGNERS, Dataset, Import
 from annotations.datasets.report import ImportReport
 from annotations.jobs.leases import Lease
-from annotations.labels.actions import labels_of_votes, store_alignment, store_cases, store_votes
+from annotations.labels.actions import labels_of_marks, labels_of_votes, store_alignment, store_cases, store_votes
 from annotations.labels.aligning import align
 from annotations.labels.models import Label, Point
-from annotations.labels.queries import as_imported, cases_in, imported_votes, placements_of
-from summarizers.corpora import claudette, corpus
+from annotations.labels.queries import as_imported, cases_in, imported_votes, placements_of, scheme_in
+from summarizers.corpora import corpus
+from summarizers.corpora.credits import Credit
+from summarizers.corpora.marks import GIVEN
+from summarizers.corpora.vocabulary import joined
 from summarizers.errors import BadInput
 from summarizers.text.names import title_of
 from summarizers.text.sentences import SPLITTER
@@ -34,6 +38,7 @@ class Request:
     credit: str = ""
     dry_run: bool = False
     invented: bool = False
+    licence: str = ""
 
 
 class Importer:
@@ -44,10 +49,11 @@ class Importer:
     ) -> None:
         self._corpus, self._request, self._lease, self._read = incoming, request, lease, read
         self._report = ImportReport(notes=list(incoming.notes))
-        self._splitter = claudette.SPLITTER if incoming.presplit else SPLITTER
+        self._splitter = GIVEN if incoming.presplit else SPLITTER
         self._has_split = any(vote.part for service in incoming.services.values() for vote in service.votes)
         self._batch: Batch | None = None
         self._described: list[Service] = []
+        self._scheme = incoming.scheme
 
     def run(self, finish: Callable[[Dataset | None, ImportReport], Any]) -> None:
         request = self._request
@@ -58,11 +64,13 @@ class Importer:
             aligner = request.aligner or (dataset.aligner if dataset else next(iter(ALIGNERS)))
             self._import_services(dataset, aligner)
             cases = self._new_cases(dataset)
-            credit = request.credit or (dataset.credit if dataset else "") or self._corpus.credit
-            self._report.changed |= bool(cases) or not dataset or (dataset.credit, dataset.aligner) != (credit, aligner)
+            details = {"aligner": aligner, **self._credits(dataset), **self._lock(dataset)}
+            self._report.changed |= bool(cases) or any(
+                getattr(dataset, name, None) != details[name] for name in details
+            )
             with self._lease.hold():
                 if self._batch and self._report.changed:
-                    dataset = self._publish(self._batch, cases, aligner, credit)
+                    dataset = self._publish(self._batch, cases, details)
                 finish(dataset, self._report)
         finally:
             if self._batch:
@@ -72,6 +80,8 @@ class Importer:
         stored = {service.key: service for service in dataset.collection.services.published()} if dataset else {}
         if dataset:
             check_room(dataset, dict.fromkeys(self._corpus.services.keys() - stored.keys()))
+            self._scheme = joined(scheme_in(dataset.collection), self._scheme)
+        self._marking = Marking(dataset, self._report)
         realign = bool(dataset and dataset.aligner != aligner)
         incoming = ({key: corpus.Service(key, "") for key in stored} if realign else {}) | self._corpus.services
         for number, (key, service) in enumerate(incoming.items()):
@@ -86,15 +96,21 @@ class Importer:
     def _import_service(self, incoming: corpus.Service, stored: Service | None, aligner: str, realign: bool) -> None:
         kept = {one.version.policy.key: one for one in current_segmentations([stored])[stored.pk]} if stored else {}
         documents = self._new_documents(incoming, kept)
-        if not (stored or documents or incoming.points):
+        if not (stored or documents or incoming.marked or (incoming.points and not self._corpus.crawled)):
             return
         self._report.counts.update(services=1, new_services=int(stored is None))
-        if stored:
+        if stored and not incoming.marked:  # An export states the folds that the dataset dealt, and must not fix them.
             self._describe(stored, incoming)
         placements = list(placements_of(stored)) if stored else []
         points = self._merged_points(incoming, [placement.point for placement in placements])
-        votes = self._new_votes(incoming, documents, kept)
-        if not (documents or realign or votes or any(point.pk is None for point in points)):
+        labels, splitters = self._new_labels(incoming, documents, kept), {}
+        for key, revision in self._marking.revisions(incoming.marked, stored, kept).items():
+            if revision.document:
+                documents[key], splitters[key] = revision.document, revision.splitter
+            if revision.marks:
+                labels[key] = labels_of_marks(revision.marks)
+        is_realigned = documents or realign or points != [placement.point for placement in placements]
+        if not (is_realigned or labels):
             self._count([(placement.point, placement.finding) for placement in placements])
             return
         keys = sorted({*kept, *documents})
@@ -107,20 +123,40 @@ class Importer:
         if self._batch:
             with self._lease.hold():
                 service = stored or _create_service(incoming, self._batch)
-                new_ids = _store_documents(service, incoming, documents, self._batch, self._splitter)
-                version_ids = [new_ids.get(key) or kept[key].version_id for key in keys]
-                store_alignment(service, self._batch, aligner, matches, contract, version_ids)
-                if votes and self._corpus.scheme:
-                    store_votes(
-                        votes, version_ids[keys.index(next(iter(incoming.documents)))], self._corpus.scheme, self._batch
-                    )
+                versions = {key: part.version_id for key, part in kept.items()}
+                for key, document in documents.items():
+                    splitter = splitters.get(key, self._splitter)
+                    versions[key] = self._store_document(service, key, document, incoming.documents.get(key), splitter)
+                if is_realigned:
+                    store_alignment(service, self._batch, aligner, matches, contract, [versions[key] for key in keys])
+                for key, own in labels.items():
+                    store_votes(own, versions[key], self._scheme, self._batch)
+
+    def _store_document(
+        self, service: Service, key: str, document: Document, file: SourceFile | None, splitter: str
+    ) -> int:
+        is_named = file and not (document.segments or self._corpus.crawled)
+        defaults = {"title": title_of(file.path.stem if file and is_named else key), "batch": self._batch}
+        policy, _ = Policy.objects.get_or_create(service=service, key=key, defaults=defaults)
+        return store_version(
+            policy, document, str(file.path) if file else self._request.source, self._batch, splitter
+        ).pk
+
+    def _new_labels(
+        self, incoming: corpus.Service, documents: Mapping[str, Document], kept: Mapping[str, Segmentation]
+    ) -> dict[str, list[Label]]:
+        """By the document's key: the votes on its segments, or else the labels that follow it to a new version."""
+        if incoming.votes:
+            labels = dict.fromkeys(incoming.documents, self._new_votes(incoming, documents, kept))
+        else:
+            changed = documents.keys() & kept.keys()
+            labels = {key: labels_of_marks(self._marking.carried(kept[key], documents[key])) for key in sorted(changed)}
+        return {key: own for key, own in labels.items() if own}
 
     def _new_votes(
         self, incoming: corpus.Service, documents: Mapping[str, Document], kept: Mapping[str, Segmentation]
     ) -> list[Label]:
         """All of the service's, if any differs from those in force. An import without a split keeps the stored one."""
-        if not incoming.votes:
-            return []
         (key,) = incoming.documents
         stored = [] if key in documents else imported_votes(kept[key].version_id)
         segments = documents[key].segments if key in documents else segments_in(kept[key])
@@ -146,6 +182,9 @@ class Importer:
             try:
                 document = self._read(file)
             except BadInput as problem:
+                if self._corpus.crawled:
+                    self._report.notes.append(f"Skipped: {problem}")
+                    continue
                 if self._corpus.has_labels:  # Skipping it would quietly lose the labels on it.
                     raise
                 self._report.problems.append(str(problem))
@@ -161,6 +200,10 @@ class Importer:
     def _merged_points(self, incoming: corpus.Service, stored: list[Point]) -> list[Point]:
         """The stored points with the incoming ones laid over them. Those that are new or changed have no id yet."""
         points = {as_imported(point).identity: point for point in stored}
+        for identity in points.keys() - incoming.points.keys():
+            if points[identity].tosdr_id in incoming.refreshed:
+                self._report.counts["withdrawn_points"] += 1
+                del points[identity]
         self._report.counts.update(points=len(incoming.points))
         if incoming.points:
             self._report.counts.update(kept_points=len(points.keys() - incoming.points.keys()))
@@ -197,13 +240,30 @@ class Importer:
             cases[key] = replace(cases.get(key, case), **{name: value for name, value in asdict(case).items() if value})
         return [case for key, case in cases.items() if stored.get(key) != case]
 
-    def _publish(self, batch: Batch, cases: list[Case], aligner: str, credit: str) -> Dataset:
+    def _credits(self, dataset: Dataset | None) -> dict[str, Any]:
+        """A credit that comes with new data joins the earlier ones. One that comes alone corrects those that were typed."""
+        request, earlier = self._request, dataset.credits if dataset else []
+        typed = [Credit.stated(request.credit, request.licence)] if request.credit or request.licence else []
+        if typed and not self._report.changed:
+            earlier = [one for one in earlier if one.name]
+        credits = list(dict.fromkeys([*earlier, *self._corpus.credits, *typed]))
+        said = dataset.credit if dataset else ""
+        added = [str(one) for one in self._corpus.credits if str(one) not in said and one not in earlier]
+        credit = str(typed[0]) if typed else " ".join(filter(None, [said, *added]))
+        return {"credit": credit, "sources": list(map(asdict, credits))}
+
+    def _lock(self, dataset: Dataset | None) -> dict[str, Any]:
+        """An export's locked test split stays locked in the dataset that it starts."""
+        locked = sorted(self._corpus.locked)
+        if dataset and not set(locked) <= set(dataset.locked):
+            self._report.notes.append("The file's locked test split is kept only when it starts a new dataset.")
+        return {"locked": locked} if locked and not dataset else {}
+
+    def _publish(self, batch: Batch, cases: list[Case], details: dict[str, Any]) -> Dataset:
         batches.publish(batch)
         store_cases(batch.collection, cases)
         Service.objects.bulk_update(self._described, DETAILS)
-        dataset, _ = Dataset.objects.update_or_create(
-            collection=batch.collection, defaults={"aligner": aligner, "credit": credit}
-        )
+        dataset, _ = Dataset.objects.update_or_create(collection=batch.collection, defaults=details)
         Import.objects.create(
             dataset=dataset, job=self._lease.job, source=self._request.source, report=self._report.to_json()
         )
@@ -221,18 +281,3 @@ def _create_service(incoming: corpus.Service, batch: Batch) -> Service:
         fold=incoming.fold,
         read_whole=bool(incoming.read_whole),
     )
-
-
-def _store_documents(
-    service: Service, incoming: corpus.Service, documents: Mapping[str, Document], batch: Batch, splitter: str
-) -> dict[str, int]:
-    version_ids = {}
-    for key, document in documents.items():
-        file = incoming.documents[key]
-        policy, _ = Policy.objects.get_or_create(
-            service=service,
-            key=key,
-            defaults={"title": title_of(key if document.segments else file.path.stem), "batch": batch},
-        )
-        version_ids[key] = store_version(policy, document, str(file.path), batch, splitter).pk
-    return version_ids

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from annotations.corpus.models import Collection, Immutable, Segmentation, Service
 from annotations.jobs.models import Job
+from summarizers.corpora.credits import Credit
 from summarizers.corpora.folds import LOCKED, WITHHELD
 from summarizers.types import Case, Scheme
 
@@ -22,6 +23,8 @@ class Dataset(models.Model):
     aligner = models.CharField(max_length=20, choices=ALIGNERS)
     # Who labelled it, and under what licence. Models trained on it carry this on their cards.
     credit = models.TextField(blank=True)
+    # The fields of a `Credit` for each corpus that was imported into it.
+    sources = models.JSONField(default=list)
     # The keys of the services in its test split, which are set once, and how many experiments have been tested on it.
     locked = models.JSONField(default=list)
     test_runs = models.PositiveIntegerField(default=0)
@@ -33,6 +36,10 @@ class Dataset(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("datasets:dataset", args=[self.pk])
+
+    @property
+    def credits(self) -> list[Credit]:
+        return [Credit(**source) for source in self.sources]
 
 
 class Import(models.Model):
@@ -65,6 +72,8 @@ class Reading(models.Model):
     cases = models.JSONField(default=list)
     # The fields of a `Resolved` for each sentence or segment.
     labels = models.JSONField()
+    # The fields of a `Voted` for every annotator's label and every ruling, on disputed items too.
+    votes = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return f"Reading {self.pk}"
@@ -81,6 +90,8 @@ class Snapshot(Immutable):
     cases = models.JSONField()
     # The categories of its segments, if any has some.
     scheme_json = models.JSONField(null=True)
+    # Those of its dataset and of the datasets that it borrows from. No part of the hash, so a credit can be corrected.
+    sources = models.JSONField(default=list)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -96,6 +107,10 @@ class Snapshot(Immutable):
     @cached_property
     def cases_by_key(self) -> dict[str, Case]:
         return {case["key"]: Case(**case) for case in self.cases}
+
+    @property
+    def credits(self) -> list[Credit]:
+        return [Credit(**source) for source in self.sources]
 
     @property
     def scheme(self) -> Scheme | None:
@@ -123,6 +138,11 @@ class FrozenContract(Immutable):
     read = models.JSONField(default=list)
     chosen_by = models.JSONField(default=list)
     suggested_by = models.JSONField(default=list)
+    # The origin of each judgement and of each segment's categories. Then the labels behind them: for each its document,
+    # start, end, class, case, categories, origin and its author's pseudonym.
+    origins = models.JSONField(default=list)
+    segment_origins = models.JSONField(default=list)
+    spans = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["snapshot", "service"], name="one_contract_per_service")]

@@ -47,6 +47,14 @@ def dataset_named(name: str) -> Dataset:
     raise unknown("dataset", name, map(str, all_datasets()))
 
 
+def snapshot_named(dataset: Dataset, start: str) -> Snapshot:
+    """By its hash, or enough of the start of that."""
+    found = list(dataset.snapshots.filter(hash__startswith=start.strip().lower())[:2])
+    if len(found) != 1:
+        raise unknown("snapshot", start, map(str, dataset.snapshots.all()))
+    return found[0]
+
+
 def alignment_tallies(dataset: Dataset) -> list[Tally]:
     counted = placements_in(dataset.collection).values_list("finding")
     counts = {

@@ -10,6 +10,7 @@ from annotations.corpus.models import Segmentation
 from annotations.corpus.queries import segments_in
 from annotations.datasets.models import Dataset, Reading
 from annotations.labels.models import Origin
+from summarizers.corpora.marks import Mark
 from summarizers.text.changes import unchanged, wordings
 from summarizers.types import CLASSES, RISKY, Boundary, Case, Judgement, Scheme, Segment
 
@@ -26,6 +27,18 @@ class Resolved(NamedTuple):
     labels: Sequence[int]
 
 
+class Voted(NamedTuple):
+    """One person's label on the sentence or segment at `item`."""
+
+    item: Sequence[int]
+    start: int
+    end: int
+    classes: Sequence[str]
+    case: str
+    origin: str
+    author: int | None
+
+
 class PlainLine(NamedTuple):
     document: int
     start: int
@@ -35,15 +48,30 @@ class PlainLine(NamedTuple):
 
 @dataclass
 class Labels:
-    """A contract's. The last three are those of FrozenContract."""
+    """A contract's. The last three are those of FrozenContract.
+
+    `spans` are the labels behind the resolved ones, each after its document's number. They and the origins are
+    `hashed` once a project or a file of labels has a say, since they can then change while no resolved label does.
+    """
 
     judgements: dict[int, Judgement] = field(default_factory=dict)
     plain: list[PlainLine] = field(default_factory=list)
     scheme: Scheme | None = None
     segments: list[Segment] = field(default_factory=list)
+    origins: dict[int, str] = field(default_factory=dict)
+    segment_origins: dict[tuple[int, int, int], str] = field(default_factory=dict)
+    spans: list[tuple[int, Mark]] = field(default_factory=list)
+    hashed: bool = False
     read: list[list[int]] = field(default_factory=list)
     chosen_by: list[str] = field(default_factory=list)
     suggested_by: list[str] = field(default_factory=list)
+
+    def drop_plain_lines(self, document: int, sentence: Boundary) -> None:
+        self.plain = [
+            line
+            for line in self.plain
+            if not (line.is_placed and line.document == document and sentence.start <= line.start < sentence.end)
+        ]
 
 
 class Readings:
@@ -74,6 +102,7 @@ class Readings:
             return imported
         labels = replace(
             imported,
+            hashed=True,
             chosen_by=sorted({reading.chosen_by for reading in readings} - {""}),
             suggested_by=sorted({reading.suggested_by for reading in readings} - {""}),
         )
@@ -82,6 +111,7 @@ class Readings:
             own = self._by_policy.get(part.version.policy, [])
             read = _lay_classes(labels, [one for one in own if not one.scheme_json], part, document, first, cases)
             read |= _lay_categories(labels, [one for one in own if one.scheme_json], part, document)
+            labels.spans += [(document, mark) for reading in own for mark in _votes_on(reading, part)]
             labels.read.append([len(read), part.sentences])
             first += part.sentences
         labels.judgements = dict(sorted(labels.judgements.items()))
@@ -105,18 +135,15 @@ def _lay_classes(
                 if number not in standing or rank > standing[number][0]:
                     standing[number] = rank, one
     for number, (_, one) in standing.items():
-        (classification,), (start, end, _) = one.classes, sentences[number]
+        (classification,), start = one.classes, sentences[number].start
         was, is_risky = labels.judgements.get(first + number), classification in RISKY
         # A label that names no case agrees with the imported cases on its own side, and so keeps them.
         named = tuple(one.cases) or (() if was is None else was.risky_cases if is_risky else was.other_cases)
         labels.judgements[first + number] = Judgement(classification, *((named, ()) if is_risky else ((), named)))
+        labels.origins[first + number] = one.origin
         said = [one.note] if one.note else [cases[key].title for key in one.cases if key in cases]
         if said or not is_risky:
-            labels.plain = [
-                line
-                for line in labels.plain
-                if not (line.is_placed and line.document == document and start <= line.start < end)
-            ]
+            labels.drop_plain_lines(document, sentences[number])
         labels.plain += [PlainLine(document, start, " ".join(text.split())) for text in said if is_risky]
     return set(standing)
 
@@ -131,6 +158,7 @@ def _lay_categories(labels: Labels, readings: Sequence[Reading], part: Segmentat
     for one in sorted(resolved, key=lambda one: one.origin != Origin.HUMAN):
         place = document, one.start, one.end
         segments[place] = replace(segments.get(place, Segment(*place)), categories=tuple(one.classes))
+        labels.segment_origins[place] = one.origin
     labels.segments = [segments[place] for place in sorted(segments)]
     sentences = part.boundaries
     return {number for one in resolved for number in _covered(sentences, one, or_within=False)}
@@ -151,10 +179,26 @@ def _on_version(reading: Reading, part: Segmentation) -> list[Resolved]:
     resolved = list(map(Resolved._make, reading.labels))
     if reading.segmentation.version_id == part.version_id:
         return resolved
+    places = _new_places(reading, part)
+    moved = ((one, places.get((one.start, one.end))) for one in resolved)
+    return [one._replace(start=place.start, end=place.end) for one, place in moved if place]
+
+
+def _votes_on(reading: Reading, part: Segmentation) -> Iterator[Mark]:
+    places = None if reading.segmentation.version_id == part.version_id else _new_places(reading, part)
+    for (opens, closes), start, end, classes, case, origin, author in map(Voted._make, reading.votes):
+        if places is not None:
+            if (place := places.get((opens, closes))) is None:
+                continue
+            start, end = max(start, opens) + place.start - opens, min(min(end, closes) + place.start - opens, place.end)
+        label, categories = ("", tuple(classes)) if reading.scheme_json else (classes[0], None)
+        yield Mark(start, end, label, case, categories, origin, f"user:{author}" if author else "")
+
+
+def _new_places(reading: Reading, part: Segmentation) -> dict[tuple[int, int], Boundary]:
     old, new = reading.segmentation, part.version.segmentation()
     places: dict[tuple[int, int], Boundary] = {}
     for before, after in ((old.boundaries, new.boundaries), (segments_in(old), segments_in(new))):
         kept = unchanged(wordings(old.version.text, before), wordings(new.version.text, after))
         places |= {before[was][:2]: after[now] for was, now in kept.items()}
-    moved = ((one, places.get((one.start, one.end))) for one in resolved)
-    return [one._replace(start=place.start, end=place.end) for one, place in moved if place]
+    return places

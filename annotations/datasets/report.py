@@ -31,6 +31,18 @@ class ImportReport:
             ]
         if self.risky_findings:
             lines.append(f"Risky points: {_aligned(self.risky_findings)}")
+        if counts["sentences"]:
+            lines.append(f"Sentences: {counts['sentences']:,}.")
+            lines.append(f"Resolved labels: {counts['labelled']:,} ({counts['new_labels']:,} new or changed).")
+        if counts["disputed"]:
+            lines.append(
+                f"Annotators differ on {counts['disputed']:,}, where the majority stands. "
+                f"Ties, which went to the worst class: {counts['tied']:,}."
+            )
+        if counts["astray"]:
+            lines.append(f"Spans that touch no sentence, and so label nothing: {counts['astray']:,}.")
+        if counts["withdrawn_points"]:
+            lines.append(f"Stored points that ToS;DR has since changed or withdrawn: {counts['withdrawn_points']:,}.")
         if counts["segments"]:
             lines.append(f"Segments: {counts['segments']:,}, with {counts['imported_votes']:,} annotators' labels.")
         if counts["published_votes"]:

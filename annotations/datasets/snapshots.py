@@ -17,9 +17,12 @@ def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | Non
     imports = None
     # The services are read outside any transaction, so start again if an import was published meanwhile.
     while imports != (imports := dataset.imports.count()):
-        dataset.refresh_from_db(fields=["locked"])
+        dataset.refresh_from_db(fields=["locked", "sources"])
         frozen = freeze(dataset, protocol, stage(progress, 0, 0.4))
     if equal := dataset.snapshots.filter(content=frozen.content).first():
+        if equal.sources != frozen.sources:
+            dataset.snapshots.filter(pk=equal.pk).update(sources=frozen.sources)
+            equal.sources = frozen.sources
         return equal
     contracts, samples = frozen.contracts, {}
     for number, contract in enumerate(contracts):
@@ -33,6 +36,7 @@ def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | Non
         "content": frozen.content,
         "cases": frozen.cases,
         "scheme_json": frozen.scheme,
+        "sources": frozen.sources,
         "protocol": protocol.name if protocol else "",
     }
     with transaction.atomic():

@@ -6,6 +6,7 @@ from annotations.labels.models import Alignment, Case, Label, Origin, Placement,
 from summarizers import types
 from summarizers.corpora.alignment import Match
 from summarizers.corpora.corpus import Vote
+from summarizers.corpora.marks import Mark
 from summarizers.types import Boundary, Contract
 
 
@@ -69,10 +70,31 @@ def labels_of_votes(votes: Iterable[Vote], segments: Sequence[Boundary]) -> list
     ]
 
 
-def store_votes(labels: Sequence[Label], version_id: int, scheme: types.Scheme, batch: Batch) -> None:
-    stored = stored_scheme(scheme)
+def labels_of_marks(marks: Iterable[Mark]) -> list[Label]:
+    """Unsaved, and with no version, scheme or batch yet."""
+    return [
+        Label(
+            start=mark.start,
+            end=mark.end,
+            classification=mark.label,
+            case=mark.case,
+            classes=list(mark.categories or ()),
+            origin=mark.origin,
+            annotator=mark.author,
+            resolves=mark.resolves,
+            part=mark.part,
+            note=mark.note,
+        )
+        for mark in marks
+    ]
+
+
+def store_votes(labels: Sequence[Label], version_id: int, scheme: types.Scheme | None, batch: Batch) -> None:
+    """In place of those that earlier imports put on the version. One without a class has categories of the scheme."""
+    stored = stored_scheme(scheme) if scheme else None
     for label in labels:
-        label.pk, label.version_id, label.scheme, label.batch = None, version_id, stored, batch
+        label.pk, label.version_id, label.batch = None, version_id, batch
+        label.scheme = None if label.classification else stored
     Label.objects.bulk_create(labels)
 
 

@@ -18,6 +18,7 @@ class Origin(models.TextChoices):
     MAJORITY = "majority", "Majority of its annotators"
     PUBLISHED = "published", "As in a published split"
     MODEL = "model", "Model-labelled"
+    PREDICTED = "predicted", "A model's guess, which labels nothing"
     HUMAN = "human"
     ADJUDICATED = "adjudicated"
     CARRIED = "carried", "Carried over from an earlier version"
@@ -130,10 +131,12 @@ class Label(Immutable):
     classes = models.JSONField(default=list)
     origin = models.CharField(max_length=12, choices=Origin)
     placement = models.ForeignKey(Placement, models.CASCADE, null=True, related_name="labels")
-    # For an imported segment's label: its import, its source's id for the annotator, and its part of a published split.
+    # For one imported at its offsets: its import, its source's id for the annotator, its part of a published split, and
+    # whether it is the label of its sentence or segment, and not just one of those behind that.
     batch = models.ForeignKey(Batch, models.CASCADE, null=True)
     annotator = models.CharField(max_length=200, blank=True)
     part = models.CharField(max_length=10, blank=True)
+    resolves = models.BooleanField(default=False)
     # For one made on this site. `suggestion` is what was on screen, if anything was.
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     note = models.TextField(blank=True)

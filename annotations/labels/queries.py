@@ -1,6 +1,5 @@
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 
 from django.db.models import Max, QuerySet
@@ -8,7 +7,8 @@ from django.db.models import Max, QuerySet
 from annotations.corpus.models import Collection, Segmentation, Service
 from annotations.labels.models import Alignment, Label, Origin, Placement, Point
 from summarizers.corpora import corpus
-from summarizers.types import CLASSES, RISKY, Case, Judgement, Scheme, Segment
+from summarizers.corpora.marks import Mark
+from summarizers.types import CLASSES, RISKY, Case, Judgement, Scheme
 
 
 def placements_in(collection: Collection) -> QuerySet[Placement]:
@@ -28,49 +28,52 @@ def as_imported(point: Point) -> corpus.Point:
     return corpus.Point(**{field.name: getattr(point, field.name) for field in fields(corpus.Point)})
 
 
-def judgements(service: Service, contract: Sequence[Segmentation]) -> dict[int, Judgement]:
-    """Each labelled sentence's worst class, by its number in the contract."""
-    labels = defaultdict(list)
-    for label in Label.objects.filter(placement__alignment__in=service.alignments.current()):
-        labels[label.version_id].append(label)
-    by_sentence = defaultdict(list)
-    first = 0
-    for segmentation in contract:
-        starts, ends, _ = zip(*segmentation.boundaries, strict=True)
-        for label in labels[segmentation.version_id]:
-            for number in range(bisect_right(ends, label.start), bisect_left(starts, label.end)):
-                by_sentence[first + number].append(label)
-        first += segmentation.sentences
-    return resolve(by_sentence)
+def aligned_marks(service: Service, contract: Sequence[Segmentation]) -> list[list[Mark]]:
+    """For each document, the labels that the service's points put on it."""
+    found = Label.objects.filter(placement__alignment__in=service.alignments.current()).order_by("id")
+    marks = defaultdict(list)
+    for version, start, end, label, case, origin in found.values_list(
+        "version", "start", "end", "classification", "case", "origin"
+    ):
+        marks[version].append(Mark(start, end, label, case, origin=origin))
+    return [marks[part.version_id] for part in contract]
 
 
 def imported_votes(version_id: int) -> list[Label]:
-    """The labels on a version's segments that its latest import brought."""
+    """The labels at known offsets that a version's latest import left in force."""
     labels = Label.objects.filter(version=version_id, batch__published=True)
     latest = labels.aggregate(latest=Max("batch"))["latest"]
     return list(labels.filter(batch=latest).select_related("scheme").order_by("id")) if latest else []
 
 
-def judged_segments(contract: Sequence[Segmentation]) -> tuple[Scheme | None, list[Segment]]:
-    """The contract's segments that have resolved categories, and the scheme of those."""
-    scheme, segments = None, []
-    for number, segmentation in enumerate(contract):
-        labels = imported_votes(segmentation.version_id)
-        published = {one.start: (one.part, tuple(one.classes)) for one in labels if one.origin == Origin.PUBLISHED}
-        for label in labels:
-            if label.origin == Origin.MAJORITY and label.scheme:
-                scheme = Scheme(label.scheme.key, label.scheme.title, tuple(label.scheme.classes))
-                split = published.get(label.start, ("", ()))
-                segments.append(Segment(number, label.start, label.end, tuple(label.classes), *split))
-    return scheme, segments
+def as_mark(label: Label) -> Mark:
+    return Mark(
+        label.start,
+        label.end,
+        label.classification,
+        label.case,
+        None if label.classification else tuple(label.classes),
+        label.origin,
+        label.annotator,
+        label.resolves or label.origin == Origin.MAJORITY,
+        label.part,
+        label.note,
+    )
 
 
-def resolve(by_sentence: Mapping[int, Sequence[Label | Point]]) -> dict[int, Judgement]:
-    def judgement(found: Sequence[Label | Point]) -> Judgement:
-        risky = {one.case for one in found if one.case and one.classification in RISKY}
-        others = {one.case for one in found if one.case} - risky
-        return Judgement(
-            max((one.classification for one in found), key=CLASSES.index), tuple(sorted(risky)), tuple(sorted(others))
-        )
+def scheme_of(labels: Iterable[Label]) -> Scheme | None:
+    stored = next((label.scheme for label in labels if label.scheme), None)
+    return Scheme(stored.key, stored.title, tuple(stored.classes)) if stored else None
 
-    return {number: judgement(found) for number, found in sorted(by_sentence.items())}
+
+def scheme_in(collection: Collection) -> Scheme | None:
+    """That of the categories that were last imported into it."""
+    labels = Label.objects.filter(batch__collection=collection, batch__published=True).exclude(scheme=None)
+    return scheme_of(labels.order_by("-id")[:1])
+
+
+def resolve(found: Sequence[Mark]) -> Judgement:
+    """The worst class among a sentence's labels."""
+    risky = {one.case for one in found if one.case and one.label in RISKY}
+    others = {one.case for one in found if one.case} - risky
+    return Judgement(max((one.label for one in found), key=CLASSES.index), tuple(sorted(risky)), tuple(sorted(others)))

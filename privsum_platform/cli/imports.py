@@ -5,25 +5,38 @@ from pathlib import Path
 import click
 
 from privsum_platform.startup import open_site
+from summarizers.corpora.hints import ROLES, Hints, pairs_in
+from summarizers.corpora.layouts import LAYOUTS
 from summarizers.errors import BadInput
 
 
 @click.command("import")
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--name", metavar="DATASET", help="The dataset to make or add to.  [default: PATH's name]")
-@click.option(
-    "--as",
-    "layout",
-    type=click.Choice(["tosdr", "claudette", "opp115", "documents"]),
-    help="The layout, if it is recognised wrongly.",
-)
+@click.option("--as", "layout", type=click.Choice(LAYOUTS), metavar="FORMAT", help=f"One of {', '.join(LAYOUTS)}.")
+@click.option("--column", "columns", multiple=True, metavar="ROLE=COLUMN", help=f"Roles: {', '.join(ROLES)}.")
+@click.option("--class", "classes", multiple=True, metavar="VALUE=CLASS", help="What a label means, as in 1=bad.")
+@click.option("--categories", is_flag=True, help="Take labels that are no class as categories.")
 @click.option("--aligner", type=click.Choice(["locate", "jaccard"]), help="How quotes are matched to sentences.")
-@click.option("--credit", default="", help="Who labelled it, and its licence.")
+@click.option("--credit", default="", help="Who labelled it.")
+@click.option("--licence", default="", help="Its licence. Exports repeat this and the credit.")
 @click.option("--dry-run", is_flag=True, help="Report, and store nothing.")
-def import_(path: Path, name: str | None, layout: str | None, aligner: str | None, credit: str, dry_run: bool) -> None:
-    """Import documents, ToS;DR's folder layout, CLAUDETTE or OPP-115 into a dataset, or import a model file."""
+def import_(
+    path: Path,
+    name: str | None,
+    layout: str | None,
+    columns: tuple[str, ...],
+    classes: tuple[str, ...],
+    categories: bool,
+    aligner: str | None,
+    credit: str,
+    licence: str,
+    dry_run: bool,
+) -> None:
+    """Import documents, a corpus, a table of labels or another tool's export into a dataset, or a model file."""
     if not path.exists():
         raise BadInput(f"{path} does not exist. Check the path.")
+    hints = Hints(pairs_in(columns, "--column text=Sentence"), pairs_in(classes, "--class risky=bad"), categories)
     open_site()
     from annotations.datasets.actions import submit_import
     from annotations.inference.actions import submit_model_import
@@ -40,7 +53,15 @@ def import_(path: Path, name: str | None, layout: str | None, aligner: str | Non
         click.echo(f"Imported the model {name}.")
         return
     job = submit_import(
-        source, name, layout=layout or "", aligner=aligner or "", credit=credit, dry_run=dry_run, inline=True
+        source,
+        name,
+        layout=layout or "",
+        aligner=aligner or "",
+        credit=credit,
+        licence=licence,
+        hints=hints,
+        dry_run=dry_run,
+        inline=True,
     )
     result = run_with_snapshot(job).result
     for problem in result["problems"]:

@@ -1,5 +1,7 @@
 """Writing a command's files."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from summarizers.errors import BadInput
@@ -16,12 +18,15 @@ def prepare_folder(folder: Path) -> None:
         raise BadInput(f"{folder} cannot be written as a folder: {error.strerror}. Choose another --out.") from None
 
 
-def replace_file(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes | Iterable[bytes]) -> None:
     """A reader finds the old file or the new one, never half of one."""
     partial = path.with_name(f".{path.name}.partial")
     try:
-        partial.write_bytes(content)
+        with partial.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
         partial.replace(path)
     except OSError as error:
-        partial.unlink(missing_ok=True)
         raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()

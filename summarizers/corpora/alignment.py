@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from summarizers.corpora.marks import SPILL_WORDS
 from summarizers.text.sentences import sentences_in
 from summarizers.text.words import NEGATION, words
 from summarizers.types import Contract
@@ -20,8 +21,6 @@ LOCATED, APPROXIMATE, NOT_FOUND = "located", "approximate", "not_found"
 SIMILAR = 0.5
 # A shorter fragment, such as "web beacons", may mean something else where it occurs again.
 DISTINCTIVE_WORDS = 6
-# A quote that spills over by fewer words than this was selected carelessly.
-SPILL_WORDS = 3
 TAG = re.compile(r"</?[a-zA-Z][^<>]*(?:>|$)")
 ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 TOKEN = re.compile(r"[^\W_]+")

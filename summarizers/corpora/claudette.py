@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from summarizers.corpora.corpus import Corpus, Point
+from summarizers.corpora.credits import CLAUDETTE
 from summarizers.corpora.folds import DEFAULT_FOLDS
 from summarizers.errors import BadInput
 from summarizers.text.decoding import clean, decode
@@ -11,8 +12,6 @@ from summarizers.text.names import key_of
 from summarizers.text.sources import SourceFile
 from summarizers.types import Boundary, Case, Document
 
-CREDIT = "Labels by the CLAUDETTE project (Galassi et al., 2024), CC BY 4.0."
-SPLITTER = "given"
 # A tag is a kind of clause and a grade: 1 is fair, 2 potentially unfair and 3 clearly unfair.
 TAG = re.compile(r"([a-z]+)([123])?")
 GRADES = {"2": "bad", "3": "blocker"}
@@ -43,7 +42,9 @@ def read_claudette(files: Sequence[SourceFile]) -> Corpus:
             f"{(sentences | tags)[odd[0]].name} is unpaired. Each contract needs a sentences and a tags file."
         )
     cases = {kind: Case(key_of(topic), title, topic, "bad") for kind, (title, topic) in KINDS.items()}
-    corpus = Corpus(cases={case.key: case for case in cases.values()}, credit=CREDIT, presplit=True, read=read_lines)
+    corpus = Corpus(
+        cases={case.key: case for case in cases.values()}, credits=[CLAUDETTE], presplit=True, read=read_lines
+    )
     for name, file in sentences.items():
         corpus.add_document(name, file, "terms")
         service = corpus.service(name)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from summarizers.errors import BadInput
+from summarizers.corpora.credits import Credit
+from summarizers.corpora.marks import Marked
+from summarizers.errors import BadInput, listed
 from summarizers.text.documents import MEDIA_TYPES
 from summarizers.text.names import key_of, title_of
 from summarizers.text.sources import SourceFile
-from summarizers.types import Case, Document, Scheme
+from summarizers.types import CLASSES, Case, Document, Scheme
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,9 @@ class Service:
     points: dict[tuple[str, str, int | None], Point] = field(default_factory=dict)
     # On the segments of its one document.
     votes: list[Vote] = field(default_factory=list)
+    marked: dict[str, list[Marked]] = field(default_factory=dict)
+    # ToS;DR's ids of the points whose present state this is, so that stored ones with those ids give way.
+    refreshed: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -63,12 +68,16 @@ class Corpus:
     cases: dict[str, Case] = field(default_factory=dict)
     points_only_cases: dict[str, Case] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    credit: str = ""
+    credits: list[Credit] = field(default_factory=list)
     # Its documents have a sentence on each line, and keep those boundaries.
     presplit: bool = False
     # The categories of its votes, and how to read a document that comes cut into segments.
     scheme: Scheme | None = None
     read: Callable[[SourceFile], Document] | None = None
+    # It was crawled, so a document that cannot be read is to be expected, and is skipped.
+    crawled: bool = False
+    # The services that the dataset it was exported from had locked away.
+    locked: set[str] = field(default_factory=set)
 
     @property
     def has_labels(self) -> bool:
@@ -78,11 +87,32 @@ class Corpus:
         key = key_of(name)
         return self.services.setdefault(key, Service(key, title_of(name)))
 
+    def add_point(self, service: Service, point: Point) -> Point | None:
+        """For a source that its user cannot mend. Of two that are the same point, it returns the milder, which goes."""
+        earlier = service.points.get(point.identity)
+        if earlier is None or CLASSES.index(point.classification) > CLASSES.index(earlier.classification):
+            service.points[point.identity] = point
+            return earlier
+        return point
+
     def add_document(self, service: str, file: SourceFile, title: str) -> None:
         documents = self.service(service).documents
         if other := documents.get(key_of(title)):
             raise BadInput(f"{file.name} and {other.name} would be the same policy. Rename or remove one.")
         documents[key_of(title)] = file
+
+
+class Skipped:
+    """What a reader left out or had to decide, gathered by the reason."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, list[str]] = {}
+
+    def add(self, reason: str, place: str) -> None:
+        self._places.setdefault(reason, []).append(place)
+
+    def notes(self) -> list[str]:
+        return [f"{reason} ({len(places):,}): {listed(places, 5)}." for reason, places in self._places.items()]
 
 
 def read_loose_documents(files: Sequence[SourceFile]) -> Corpus:

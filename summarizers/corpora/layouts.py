@@ -1,24 +1,38 @@
-"""Recognising a corpus's layout, and reading it."""
+"""Recognising what a folder, a zip or a file holds, and reading it. Its documents are listed and left unread."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from summarizers.corpora import claudette, opp115, tosdr
+from summarizers.corpora import claudette, keymanesh, opp115, repositories, tosdr
 from summarizers.corpora.corpus import Corpus, read_loose_documents
+from summarizers.corpora.hints import Hints
+from summarizers.corpora.label_files import DOCCANO, LABEL_STUDIO, TABLE, are_label_files, read_label_files
+from summarizers.errors import unknown
 from summarizers.text.sources import SourceFile
 
-LAYOUTS = {
-    "tosdr": tosdr.read_folder,
-    "claudette": claudette.read_claudette,
-    "opp115": opp115.read_opp115,
-    "documents": read_loose_documents,
+Files = Sequence[SourceFile]
+# In the order in which they are tried.
+CORPORA: dict[str, tuple[Callable[[Files], object], Callable[[Files], Corpus]]] = {
+    "opp115": (opp115.is_opp115, opp115.read_opp115),
+    "tosdr": (tosdr.has_points, tosdr.read_folder),
+    "claudette": (claudette.is_claudette, claudette.read_claudette),
+    "repositories": (repositories.is_repositories, repositories.read_repositories),
+    "keymanesh": (lambda files: are_label_files(files) and keymanesh.tables_in(files), keymanesh.read_keymanesh),
+    "documents": (lambda files: not are_label_files(files), read_loose_documents),
 }
+LABEL_FILES = {TABLE: TABLE, LABEL_STUDIO: LABEL_STUDIO, DOCCANO: DOCCANO}
+LABEL_FILES |= dict.fromkeys(("jsonl", "csv", "parquet", "hf"), TABLE)
+LAYOUTS = (*CORPORA, *LABEL_FILES)
 
 
-def layout_of(files: Sequence[SourceFile]) -> str:
-    if opp115.is_opp115(files):
-        return "opp115"
-    return "tosdr" if tosdr.has_points(files) else "claudette" if claudette.is_claudette(files) else "documents"
+def layout_of(files: Files) -> str:
+    """Empty for files of labels, each of which is recognised as it is read."""
+    return next((name for name, (fits, _) in CORPORA.items() if fits(files)), "")
 
 
-def read_corpus(files: Sequence[SourceFile], layout: str = "") -> Corpus:
-    return LAYOUTS[layout or layout_of(files)](files)
+def read_corpus(files: Files, layout: str = "", hints: Hints | None = None) -> Corpus:
+    if layout and layout not in LAYOUTS:
+        raise unknown("layout", layout, LAYOUTS)
+    layout = layout or ("" if hints and hints.columns else layout_of(files))
+    if layout in CORPORA:
+        return CORPORA[layout][1](files)
+    return read_label_files(files, hints or Hints(), LABEL_FILES.get(layout, ""))

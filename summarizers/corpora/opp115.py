@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from summarizers.corpora.corpus import Corpus, Vote
+from summarizers.corpora.credits import OPP115
 from summarizers.corpora.published_split import add_split, category_key
 from summarizers.errors import BadInput
 from summarizers.text import limits
@@ -19,10 +20,6 @@ from summarizers.text.sources import SourceFile
 from summarizers.text.tables import Row, read_headless
 from summarizers.types import Boundary, Document, Scheme
 
-CREDIT = (
-    "OPP-115, labelled by law students for the Usable Privacy Policy Project (Wilson et al., 2016). "
-    "For research and teaching only."
-)
 SCHEME = Scheme(
     "opp-115",
     "OPP-115's privacy practices",
@@ -61,7 +58,7 @@ def read_opp115(files: Sequence[SourceFile]) -> Corpus:
             f"{(policies | annotations)[odd[0]].name} is unpaired. Each policy needs a file of the same name in both "
             "sanitized_policies/ and annotations/."
         )
-    corpus, texts = Corpus(credit=CREDIT, scheme=SCHEME, read=read_policy), {}
+    corpus, texts = Corpus(credits=[OPP115], scheme=SCHEME, read=read_policy), {}
     for name, file in policies.items():
         corpus.add_document(name, file, "privacy policy")
         service = corpus.service(name)

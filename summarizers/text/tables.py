@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -18,6 +18,7 @@ from summarizers.text.decoding import clean, decode
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30
+OPENING = 2**20
 DAMAGED = "{} is damaged or is not a spreadsheet. Save it again as xlsx or CSV."
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -72,6 +73,18 @@ def read_headless(data: bytes, name: str, columns: Sequence[str]) -> list[Row]:
         if _starts_with_rows_of(len(columns), trial):
             return list(_rows(grid, list(columns), name, first=1))
     raise BadInput(f"{name} does not start with rows of {len(columns)} cells: {', '.join(columns)}.")
+
+
+def openings(data: bytes, name: str) -> list[list[Sequence[str]]]:
+    """The first rows of each sheet, or of the text under each separator that it might have."""
+    found = []
+    is_book = data.startswith(b"PK\x03\x04")
+    for grid in (grid for _, grid in _sheets(data, name)) if is_book else _dialects(decode(data[:OPENING], name), name):
+        rows: list[Sequence[str]] = []
+        with nullcontext() if is_book else suppress(BadInput):  # The cut, or the wrong separator, can open a quote.
+            rows.extend(islice(grid, HEADER_WITHIN))
+        found.append(rows)
+    return found
 
 
 def _starts_with_rows_of(width: int, grid: Iterator[Sequence[str]]) -> bool:

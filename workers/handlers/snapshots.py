@@ -8,7 +8,7 @@ from annotations.jobs.leases import Lease
 
 def handle(lease: Lease) -> None:
     snapshot = take_snapshot(Dataset.objects.get(pk=lease.job.arguments["dataset"]), lease.progress)
-    lease.succeed(url=snapshot.get_absolute_url(), notes=[f"Snapshot: {snapshot.hash}"])
+    lease.succeed(url=snapshot.get_absolute_url(), hash=snapshot.hash, notes=[f"Snapshot: {snapshot.hash}"])
 
 
 def handle_lock(lease: Lease) -> None:

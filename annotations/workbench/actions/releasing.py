@@ -8,10 +8,11 @@ from annotations.accounts.models import User
 from annotations.datasets.actions import check_name
 from annotations.datasets.handover import take_readings
 from annotations.datasets.models import Dataset, Reading
+from annotations.datasets.readings import Voted
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
 from annotations.workbench import verdicts
-from annotations.workbench.models import Project, Task
+from annotations.workbench.models import Project, Task, Text
 from summarizers.corpora import opp115
 from summarizers.errors import BadInput
 from summarizers.text.names import key_of
@@ -40,6 +41,7 @@ def readings_of(project: Project) -> list[Reading]:
                 scheme_json=_categories(project),
                 cases=[cases[key] for key in sorted({key for one in labels for key in one.cases})],
                 labels=labels,
+                votes=_votes(text),
             )
             readings.append(reading)
     if not readings:
@@ -54,6 +56,18 @@ def release(project: Project, name: str, readings: list[Reading]) -> Dataset:
     dataset = take_readings(name, readings, credit=credit, is_test_set=project.is_test_set)
     Project.objects.filter(pk=project.pk).update(dataset=dataset)
     return dataset
+
+
+def _votes(text: Text) -> list[Voted]:
+    votes = verdicts.VOTES.filter(item__text=text).select_related("item", "label").defer("item__context")
+    ruled = text.items.exclude(ruling=None).select_related("ruling").defer("context")
+    given = [(one.item, one.label) for one in votes.order_by("label")]
+    given += [(item, item.ruling) for item in ruled.order_by("number")]
+    return [
+        Voted((item.start, item.end), one.start, one.end, one.classes, one.case, one.origin, one.author_id)
+        for item, one in given
+        if one
+    ]
 
 
 def _categories(project: Project) -> dict[str, Any] | None:

@@ -1,0 +1,107 @@
+"""A snapshot read back one service at a time, so that memory does not grow with it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from annotations.corpus.queries import segmentations_by_id
+from annotations.datasets.models import FrozenContract, Snapshot
+from annotations.inference.models import RiskModel, ScoreSet
+from annotations.inference.queries import score_key
+from summarizers.corpora.folds import LOCKED, WITHHELD
+from summarizers.corpora.marks import Mark
+from summarizers.exports.labelled import Labelled, Prediction, Verdict
+from summarizers.reading import show
+from summarizers.types import RISKY, Contract, Document, Segment
+
+SPLITS = ("train", "validation", "test", "withheld")
+
+
+class Entry(NamedTuple):
+    key: str
+    pk: int
+    fold: int
+    labelled: int
+    categorised: int
+
+
+class Contents:
+    """A snapshot's services in the order of their keys, and the split of each."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        found = snapshot.contracts.values_list("service__key", "pk", "fold", "labelled", "categorised")
+        self.entries = sorted(map(Entry._make, found))
+        # Lowest first, so that a dataset with fewer groups than folds still has something to train on.
+        folds = sorted({entry.fold for entry in self.entries if entry.fold >= 0})
+        self.is_locked = any(entry.fold == LOCKED for entry in self.entries)
+        held_out = zip(folds[:-1], ("validation",) if self.is_locked else ("test", "validation"), strict=False)
+        self._splits = {LOCKED: "test", WITHHELD: "withheld", **dict(held_out)}
+
+    def split_of(self, fold: int) -> str:
+        return self._splits.get(fold, "train")
+
+    @property
+    def splitting(self) -> str:
+        folds = {split: f"fold {fold}" for fold, split in self._splits.items() if fold >= 0}
+        folds |= {"test": "the locked test split"} if self.is_locked else {}
+        parts = [f"{split} is {folds[split]}" for split in SPLITS if split in folds]
+        return f"Split by service: {', '.join([*parts, 'train is the rest' if parts else 'all is train'])}."
+
+    def contracts(self, split: str = "") -> Iterator[FrozenContract]:
+        for entry in self.entries:
+            if split in ("", self.split_of(entry.fold)):
+                contract = FrozenContract.objects.select_related("service").get(pk=entry.pk)
+                contract.snapshot = self.snapshot
+                yield contract
+
+    def documents(self, split: str = "", model: RiskModel | None = None) -> Iterator[Labelled]:
+        for contract in self.contracts(split):
+            yield from documents_of(contract, model)
+
+
+def documents_of(contract: FrozenContract, model: RiskModel | None = None) -> list[Labelled]:
+    parts = segmentations_by_id(contract.segmentations)
+    texts = [part.document() for part in parts]
+    verdicts = {
+        number: Verdict(label, risky if label in RISKY else others, origin)
+        for (number, label, risky, others), origin in zip(contract.judgements, contract.origins, strict=True)
+    }
+    segments = [
+        (Segment(document, start, end, tuple(categories), part, tuple(published)), origin)
+        for (document, start, end, categories, part, published), origin in zip(
+            contract.segments, contract.segment_origins, strict=True
+        )
+    ]
+    guesses = _predictions(ScoreSet.objects.get(model=model, key=score_key(parts)), model, texts) if model else []
+    documents, first = [], 0
+    for document, (part, text) in enumerate(zip(parts, texts, strict=True)):
+        last = first + part.sentences
+        labelled = Labelled(
+            contract.service.key,
+            part.version.policy.key,
+            part.version.sha256,
+            contract.fold,
+            contract.group,
+            text,
+            {number - first: verdict for number, verdict in verdicts.items() if first <= number < last},
+            [one for one in segments if one[0].document == document],
+            [Mark(*span) for at, *span in contract.spans if at == document],
+            guesses[first:last],
+        )
+        documents.append(labelled)
+        first = last
+    return documents
+
+
+def _predictions(scores: ScoreSet, model: RiskModel, texts: list[Document]) -> list[Prediction]:
+    scores.model = model  # Its card is then parsed once.
+    contract = Contract(tuple(texts))
+    return [
+        Prediction(
+            round(one.risk or 0, 6),
+            one.is_flagged and one.severity in ("risk", *RISKY),
+            one.case.key if one.case and one.line else None,
+            one.severity if one.severity in RISKY else "bad",
+        )
+        for one in show(contract, range(len(contract.sentences)), scores.verdicts)
+    ]

@@ -1,0 +1,146 @@
+"""The tables of a snapshot, in any format."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from annotations.datasets.models import Snapshot
+from annotations.datasets.snapshots import example_of
+from annotations.exports.actions import unscored
+from annotations.exports.manifests import about_snapshot
+from annotations.exports.reading import SPLITS, Contents, Entry
+from annotations.inference.models import RiskModel
+from summarizers.errors import BadInput, unknown
+from summarizers.evaluation.references import references
+from summarizers.exports import labelled, tools
+from summarizers.exports.export import FORMATS, Export, described, table_export
+from summarizers.exports.writers import Table
+from summarizers.text.names import key_of
+
+TABLES = {
+    "labels": "A row for each sentence, with its resolved label.",
+    "annotators": "A row for each annotator's label on each sentence, beside the resolved one.",
+    "segments": "A row for each segment, with its resolved categories.",
+    "pairs": "A row for each labelled service: its policy, its risky sentences and their plain-English lines.",
+    "predictions": "A row for each sentence, with a model's risk.",
+}
+PAIR_COLUMNS = {"service": str, "policy": str, "quotes": str, "plain": str, "fold": int, "group": str}
+
+
+class NotScored(BadInput):
+    """`submit_predictions` mends it."""
+
+
+def snapshot_export(
+    snapshot: Snapshot, table: str = "labels", format: str = "jsonl", model: RiskModel | None = None
+) -> Export:
+    """A `model` gives the table of predictions, or adds them to Label Studio's tasks. It must have scored them all."""
+    if table not in TABLES:
+        raise unknown("table", table, TABLES)
+    check_model(table, format, model)
+    contents = Contents(snapshot)
+    about = {"title": f"{snapshot.dataset}: {table}", "table": table, "description": TABLES[table]}
+    about = described(format, about | about_snapshot(snapshot))
+    about |= {"splits": contents.splitting, "scheme": snapshot.scheme_json, "cases": snapshot.cases}
+    stem = f"{key_of(str(snapshot.dataset))[:60]}-{snapshot}-{table}"
+    if model:
+        _add_model(about, contents, model)
+        stem += f"-{key_of(model.name)[:60]}"
+    if table == "labels" and format in ("label-studio", "doccano"):
+        return _for_a_tool(stem, about, contents, model)
+    if table == "segments" and _is_published(snapshot):
+        about["splits"] = "As published. The segments that the published split leaves out are unassigned."
+    return table_export(stem, format, _table(contents, table, model), about)
+
+
+def check_model(table: str, format: str, model: RiskModel | None) -> None:
+    if table == "predictions" and model is None:
+        raise BadInput("Name the model whose predictions to export.")
+    if model and table != "predictions" and format != "label-studio":
+        raise BadInput("A model goes with the table of predictions, or with the Label Studio format.")
+
+
+def _add_model(about: dict[str, Any], contents: Contents, model: RiskModel) -> None:
+    if unscored(contents.snapshot, model):
+        raise NotScored(f"{model} has not scored the snapshot {contents.snapshot} yet. Have it score them first.")
+    about["model"] = {"name": model.name, "sha256": model.sha256, "credit": model.card.credit}
+    if seen := {entry.key for entry in contents.entries} & set(model.card.services):
+        about["warnings"].append(
+            f"{model} was trained on {len(seen):,} of these services, so its predictions on them are no test of it."
+        )
+
+
+def _for_a_tool(stem: str, about: dict[str, Any], contents: Contents, model: RiskModel | None) -> Export:
+    format, scheme = about["format"], contents.snapshot.scheme
+    about["description"] = "A task for each document, with its resolved labels as spans."
+    name = stem + FORMATS[format].suffix
+    if format == "doccano":
+        return Export(stem, format, about, {name: lambda: tools.write_doccano(contents.documents())})
+    has_classes = bool(about["counts"]["labelled"] or model or not scheme)
+    return Export(
+        stem,
+        format,
+        about,
+        {name: lambda: tools.write_label_studio(contents.documents(model=model), str(model))},
+        tools.labelling_config(scheme.categories if scheme else (), classes=has_classes),
+    )
+
+
+def _table(contents: Contents, name: str, model: RiskModel | None) -> Table:
+    categories = contents.snapshot.scheme is not None
+
+    def by_document(columns: dict[str, Any], rows: Callable[[labelled.Labelled], labelled.Rows]) -> Table:
+        splits = _splits(contents, lambda entry: name != "segments" or entry.categorised > 0, name)
+        return Table(columns, lambda split: map(rows, contents.documents(split, model)), splits, list(labelled.LAYOUT))
+
+    if name == "pairs":
+        return Table(PAIR_COLUMNS, partial(_pairs, contents), _splits(contents, lambda one: one.labelled > 0, name))
+    if name == "predictions":
+        return by_document(labelled.PREDICTION_COLUMNS, labelled.prediction_rows)
+    if name == "segments":
+        table = by_document(labelled.SEGMENT_COLUMNS, labelled.segment_rows)
+        return _as_published(table, contents.snapshot) if _is_published(contents.snapshot) else table
+    columns, rows = (
+        (labelled.label_columns, labelled.label_rows)
+        if name == "labels"
+        else (labelled.annotator_columns, labelled.annotator_rows)
+    )
+    return by_document(columns(categories=categories), partial(rows, categories=categories))
+
+
+def _splits(contents: Contents, has_rows: Callable[[Entry], bool], table: str) -> list[str]:
+    filled = {contents.split_of(entry.fold) for entry in contents.entries if has_rows(entry)}
+    if not filled:
+        lacking = "segments with categories" if table == "segments" else "labelled sentences"
+        raise BadInput(f"The snapshot {contents.snapshot} has no {lacking}, so it has no table of {table}.")
+    return [split for split in SPLITS if split in filled]
+
+
+def _pairs(contents: Contents, split: str) -> Iterator[labelled.Rows]:
+    for contract in contents.contracts(split):
+        if contract.labelled:
+            example = example_of(contract)
+            texts = references(example, source=True) | references(example)
+            summaries = (texts.get("quotes", ""), texts.get("plain", ""))
+            yield [(example.service, texts["source"], *summaries, contract.fold, contract.group)]
+
+
+def _parts(snapshot: Snapshot) -> set[str]:
+    found = snapshot.contracts.filter(categorised__gt=0).values_list("segments", flat=True)
+    return {segment[4] or "unassigned" for segments in found.iterator(chunk_size=20) for segment in segments}
+
+
+def _is_published(snapshot: Snapshot) -> bool:
+    """A locked split comes first, or its services would be trained on."""
+    return bool(_parts(snapshot) - {"unassigned"}) and not snapshot.contracts.filter(fold__lt=0).exists()
+
+
+def _as_published(table: Table, snapshot: Snapshot) -> Table:
+    at, parts = list(table.columns).index("part"), _parts(snapshot)
+
+    def batches(split: str) -> Iterator[labelled.Rows]:
+        for rows in table.batches(""):
+            yield [row for row in rows if split in ("", row[at] or "unassigned")]
+
+    return replace(table, batches=batches, splits=[split for split in (*SPLITS, "unassigned") if split in parts])

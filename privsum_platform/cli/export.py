@@ -1,0 +1,100 @@
+"""`privsum export`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from privsum_platform.cli.export_files import save
+from privsum_platform.startup import open_site
+from summarizers.errors import BadInput
+from summarizers.exports.export import FORMATS, Export
+
+if TYPE_CHECKING:
+    from annotations.datasets.models import Snapshot
+
+TABLES = ("labels", "annotators", "segments", "pairs", "predictions")
+
+
+@click.command()
+@click.argument("dataset", required=False)
+@click.option("--format", type=click.Choice(list(FORMATS)), help="[default: by the ending of --out, or jsonl]")
+@click.option("--out", required=True, type=click.Path(path_type=Path), help="A file, a folder for hf, or - to print.")
+@click.option("--table", type=click.Choice(TABLES), help="[default: labels]")
+@click.option("--snapshot", metavar="HASH", help="An earlier snapshot, by the start of its hash.")
+@click.option("--model", metavar="NAME", help="Whose predictions: a table of them, or added to Label Studio's tasks.")
+@click.option("--experiment", type=click.IntRange(1, 2**62), metavar="ID", help="Its outputs, in place of a dataset.")
+@click.option("--study", type=click.IntRange(1, 2**62), metavar="ID", help="Its ratings, in place of a dataset.")
+def export(
+    dataset: str | None,
+    format: str | None,
+    out: Path,
+    table: str | None,
+    snapshot: str | None,
+    model: str | None,
+    experiment: int | None,
+    study: int | None,
+) -> None:
+    """Write a dataset's labels, an experiment's outputs or a study's ratings, with a manifest."""
+    if [dataset, experiment, study].count(None) != 2:
+        raise BadInput("Name one thing to export: a dataset, --experiment or --study.")
+    if dataset is None and (table or snapshot or model):
+        raise BadInput("--table, --snapshot and --model go with a dataset. Leave them out.")
+    format = format or _format_of(out)
+    open_site()
+    made = (
+        _of_results(experiment, study, format)
+        if dataset is None
+        else _of_dataset(dataset, snapshot, table, format, model)
+    )
+    for warning in made.about["warnings"]:
+        click.echo(f"Warning: {warning}", err=True)
+    if str(out) == "-":
+        sys.stdout.buffer.writelines(made.chunks())
+        return
+    click.echo("\n".join(f"Wrote {path}" for path in save(made, out)))
+    if "snapshot" in made.about:
+        click.echo(f"Snapshot: {made.about['snapshot']}")
+
+
+def _format_of(out: Path) -> str:
+    fitting = [name for name, format in FORMATS.items() if out.name.lower().endswith(format.suffix)]
+    return fitting[-1] if fitting else "jsonl"
+
+
+def _of_dataset(name: str, wanted: str | None, table: str | None, format: str, model_name: str | None) -> Export:
+    from annotations.exports.actions import submit_predictions, unscored
+    from annotations.exports.snapshots import check_model, snapshot_export
+    from annotations.inference.actions import model_named
+    from privsum_platform.cli.jobs import run_with_progress
+
+    model = model_named(model_name) if model_name else None
+    table = table or ("predictions" if model and format != "label-studio" else "labels")
+    check_model(table, format, model)
+    snapshot = _snapshot(name, wanted)
+    if model and unscored(snapshot, model):
+        run_with_progress(submit_predictions(snapshot, model, inline=True))
+    return snapshot_export(snapshot, table, format, model)
+
+
+def _snapshot(name: str, wanted: str | None) -> "Snapshot":
+    from annotations.datasets.actions import submit_snapshot
+    from annotations.datasets.queries import dataset_named, snapshot_named
+    from privsum_platform.cli.jobs import run_with_progress
+
+    dataset = dataset_named(name)
+    return snapshot_named(dataset, wanted or run_with_progress(submit_snapshot(dataset, inline=True)).result["hash"])
+
+
+def _of_results(experiment: int | None, study: int | None, format: str) -> Export:
+    from annotations.experiments.models import Experiment
+    from annotations.exports.results import experiment_export, study_export
+    from annotations.studies.models import Study
+
+    if one := Experiment.objects.filter(pk=experiment).first():
+        return experiment_export(one, format)
+    if other := Study.objects.filter(pk=study).first():
+        return study_export(other, format)
+    what = f"experiment {experiment}" if experiment else f"study {study}"
+    raise BadInput(f"There is no {what}. Its number is in the address of its page.")

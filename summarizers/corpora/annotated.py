@@ -1,0 +1,216 @@
+"""Texts with spans on them, as annotation tools give them: what Label Studio's and doccano's files have in common."""
+
+import hashlib
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from summarizers.corpora.corpus import Skipped
+from summarizers.corpora.hints import ROLES
+from summarizers.corpora.marks import ADJUDICATED, GIVEN, IMPORTED, PREDICTED, PUBLISHED, Mark, Marked
+from summarizers.corpora.records import Record
+from summarizers.corpora.rows import Line
+from summarizers.corpora.sentence_tables import NO_COLUMN, SentenceTables, document_key, sentence_in
+from summarizers.corpora.vocabulary import Vocabulary, origin_of
+from summarizers.text import limits
+from summarizers.text.damage import if_damaged
+from summarizers.text.decoding import clean
+from summarizers.text.names import NAME_LENGTH
+from summarizers.text.sentences import SPLITTER
+from summarizers.types import NO_LEAD_IN, Boundary, Document, Heading
+
+ALTERED = "its privsum field no longer fits its text. Remove that field to have the text split anew."
+
+
+class Region(NamedTuple):
+    """Offsets in code points into the text as the tool has it, or None for a label on the whole text."""
+
+    span: tuple[int, int] | None
+    names: Sequence[str]
+    cases: Sequence[str] = ()
+
+
+class Annotation(NamedTuple):
+    """One person's, or one model's. An adjudicated one overrules the others."""
+
+    author: str
+    regions: Sequence[Region]
+    origin: str = IMPORTED
+
+
+@dataclass
+class Task:
+    """`data` holds the text under `column`, and whatever else was said about it."""
+
+    data: Record
+    column: str
+    annotations: list[Annotation] = field(default_factory=list)
+
+
+class Tasks:
+    """A text with spans is a document. Where texts are labelled only as wholes, each is a sentence."""
+
+    def __init__(self, vocabulary: Vocabulary, tables: SentenceTables, skipped: Skipped) -> None:
+        self._words, self._tables, self._skipped = vocabulary, tables, skipped
+        self._tasks: list[Task] = []
+
+    def add(self, task: Task) -> None:
+        limits.check_size(task.data.place, len(task.data.raw(task.column)))
+        self._tasks.append(task)
+
+    def finish(self) -> None:
+        spans = {region.span is not None for task in self._tasks for one in task.annotations for region in one.regions}
+        same: dict[tuple[str, str], dict[str, Task]] = {}
+        for task in self._tasks:
+            columns = [name for name in task.data.values if name != task.column]
+            hints = replace(
+                self._words.hints, columns={k: v for k, v in self._words.hints.columns.items() if k != "text"}
+            )
+            about = dict.fromkeys(ROLES, NO_COLUMN) | hints.roles_in(columns, task.data.place)
+            if not any(map(str.isalpha, task.data.text(task.column))) and "privsum" not in task.data.values:
+                self._skipped.add("Texts without a word were skipped, with any labels on them", task.data.place)
+            elif spans == {False}:
+                self._add_sentence(task, about)
+            else:
+                text = task.data.raw(task.column)
+                by_text = same.setdefault(self._name(task, about, _name_for(text)), {})
+                if (first := by_text.setdefault(text, task)) is not task:
+                    first.annotations += task.annotations
+        for (service, document), by_text in same.items():
+            for text, task in by_text.items():
+                key = document_key(document if len(by_text) == 1 else f"{document[:150]} {_name_for(text)}")
+                self._words.corpus.services[service].marked.setdefault(key, []).append(self._marked(task))
+
+    def _name(self, task: Task, about: dict[str, str], otherwise: str) -> tuple[str, str]:
+        data = task.data
+        name, fold, group = data.text(about["service"]), data.number(about["fold"]), data.text(about["group"])
+        if isinstance(own := data.values.get("privsum"), dict):
+            group = data.inside(own, "privsum").text("group")
+        return self._words.place_service(name or otherwise, fold, group, data), data.text(
+            about["document"]
+        ) or otherwise
+
+    def _add_sentence(self, task: Task, about: dict[str, str]) -> None:
+        text = sentence_in(task.data, task.column)
+        marks = [mark for one in task.annotations for mark in self._marks(one, task.data, _Cleaned(text))]
+        reader = task.annotations[0].author if len(task.annotations) == 1 else ""
+        self._tables.add(task.data, about, Line(task.data.place, text, marks=marks), reader, settled=False)
+
+    def _marked(self, task: Task) -> Marked:
+        data, text = task.data, _Cleaned(task.data.raw(task.column))
+        if not data.values.get("privsum"):
+            marks = [mark for one in task.annotations for mark in self._marks(one, data, text)]
+            return Marked(data.place, Document(text.text), marks, SPLITTER)
+        with if_damaged(str(data.error(ALTERED))):
+            own = data.inside(data.values["privsum"], "privsum")
+            document, exported = _document(own, text), self._exported(own, text)
+        marks = [mark for one in task.annotations for mark in self._marks(one, data, text)]
+        is_alone = sum(bool(one.regions) and one.origin != PREDICTED for one in task.annotations) < 2
+        return Marked(data.place, document, _recognised(marks, exported, is_alone), GIVEN)
+
+    def _marks(self, annotation: Annotation, data: Record, text: "_Cleaned") -> list[Mark]:
+        named: dict[tuple[int, int], tuple[list[str], list[str]]] = {}
+        for span, names, cases in annotation.regions:
+            place = (text.offset(span[0]), text.offset(span[1])) if span else (0, len(text.text))
+            if place[0] < place[1]:
+                all_names, all_cases = named.setdefault(place, ([], []))
+                all_names += names
+                all_cases += cases
+        marks, author, origin = [], annotation.author[:NAME_LENGTH], annotation.origin
+        for (start, end), (names, cases) in named.items():
+            label, categories = self._words.meaning(names, data)
+            mark = Mark(start, end, origin=origin, author=author, resolves=origin == ADJUDICATED)
+            marks += [mark._replace(label=label, case=self._words.case(one, label)) for one in cases or [""] if label]
+            marks += [mark._replace(categories=categories)] * bool(categories)
+        return marks
+
+    def _exported(self, own: Record, text: "_Cleaned") -> list[Mark]:
+        """The labels as PrivSum wrote them into the task."""
+        marks = []
+        for start, end, label, cases, origin in own.items("labels"):
+            fields = Record(own.place, {"label": label, "cases": cases})
+            mark = Mark(*text.span(start, end), self._words.label(fields.text("label"), own), origin=origin_of(origin))
+            marks += [mark._replace(case=self._words.case(one, mark.label)) for one in fields.names("cases") or [""]]
+        for start, end, categories, origin, part, published in own.items("segments"):
+            fields = Record(own.place, {"categories": categories, "published": published, "part": part})
+            resolved, split = (self._words.categories(fields.names(name), own) for name in ("categories", "published"))
+            marks.append(mark := Mark(*text.span(start, end), categories=resolved, origin=origin_of(origin)))
+            if part := self._words.part(fields.text("part"), own):
+                marks.append(mark._replace(categories=split, origin=PUBLISHED, part=part))
+        return marks
+
+
+def _recognised(marks: Sequence[Mark], exported: Sequence[Mark], is_alone: bool) -> list[Mark]:
+    """A span that comes back as it left keeps its origin and its cases. It is nobody's vote unless several voted."""
+    left: dict[tuple[object, ...], list[Mark]] = {}
+    for mark in exported:
+        if not mark.part:
+            left.setdefault((mark.start, mark.end, mark.label, frozenset(mark.categories or ())), []).append(mark)
+    back = [mark._replace(echo=True) for mark in exported if mark.part]
+    for mark in marks:
+        twins = left.get((mark.start, mark.end, mark.label, frozenset(mark.categories or ())), [])
+        twins = [one for one in twins if mark.case in ("", one.case) and mark.origin == IMPORTED]
+        author = "" if is_alone else mark.author
+        back += [one._replace(author=author, resolves=is_alone, echo=True) for one in twins] or [mark]
+    # A segment that has no category has no span either.
+    marked = [mark for mark in marks if not mark.label]
+    back += [
+        one._replace(resolves=True, echo=True)
+        for one in exported
+        if one.categories == () and not one.part and not any(one.start < it.end and it.start < one.end for it in marked)
+    ]
+    return list(dict.fromkeys(back))
+
+
+def _document(own: Record, text: "_Cleaned") -> Document:
+    sentences = [Boundary(*text.span(start, end), int(lead_in)) for start, end, lead_in in own.items("sentences")]
+    is_in_order = all(one.end <= after.start for one, after in pairwise(sentences))
+    if not (sentences and is_in_order and all(NO_LEAD_IN <= one.lead_in < at for at, one in enumerate(sentences))):
+        raise own.error(ALTERED)
+    if any("\n" in text.text[start:end] for start, end, _ in sentences):
+        raise own.error(ALTERED)
+    headings = (
+        Heading(*text.span(start, end), min(max(int(level), 1), 6)) for start, end, level in own.items("headings")
+    )
+    return Document(text.text, tuple(headings), tuple(sentences))
+
+
+def _name_for(text: str) -> str:
+    """The same in every annotator's file, whatever ids the tool gave it."""
+    return f"text-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:12]}"
+
+
+class _Cleaned:
+    """A text as it is stored, and the way from an offset in the original to one in it."""
+
+    def __init__(self, raw: str) -> None:
+        self._length, self._lines = len(raw), re.findall(r"[^\n]*\n|[^\n]+", raw)
+        cleaned = list(map(clean, self._lines))
+        self.text = "".join(cleaned)
+        self._is_same = self.text == raw
+        self._before, self._after = ([0, *accumulate(map(len, lines))] for lines in (self._lines, cleaned))
+
+    def offset(self, original: int) -> int:
+        line = bisect_right(self._before, original) - 1
+        if self._is_same or line == len(self._lines):
+            return min(original, len(self.text))
+        opening = clean(self._lines[line][: original - self._before[line]])
+        return min(self._after[line] + len(opening), self._after[line + 1])
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        if not (type(start) is type(end) is int and 0 <= start < end <= self._length):
+            raise ValueError("outside the text")
+        if self.offset(start) == self.offset(end):
+            raise ValueError("nothing visible")
+        return self.offset(start), self.offset(end)
+
+
+def checked_span(record: Record, start: int | None, end: int | None, length: int) -> tuple[int, int]:
+    if start is None or end is None or not 0 <= start < end <= length:
+        raise record.error(
+            f"the span from {start} to {end} is outside the text, which has {length:,} characters. Correct or remove it."
+        )
+    return start, end

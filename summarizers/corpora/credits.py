@@ -1,0 +1,53 @@
+"""Who made a corpus, and what may be done with it."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+RESEARCH_ONLY = re.compile(r"research\b[^.]*\bonly|only\b[^.]*\bresearch|non-?\s?commercial|\bNC\b", re.I)
+
+
+@dataclass(frozen=True)
+class Credit:
+    """`name` is empty for one that was typed at an import."""
+
+    credit: str
+    licence: str = ""
+    name: str = ""
+    url: str = ""
+    research_only: bool = False
+
+    @classmethod
+    def stated(cls, credit: str, licence: str = "") -> Self:
+        return cls(credit, licence, research_only=bool(RESEARCH_ONLY.search(f"{credit}. {licence}")))
+
+    def __str__(self) -> str:
+        is_said = self.licence.casefold() in self.credit.casefold()
+        return self.credit if is_said else f"{self.credit} Licence: {self.licence.rstrip('.')}.".strip()
+
+
+TOSDR = Credit(
+    "Labels by ToS;DR's volunteers and curators (tosdr.org), CC BY-SA 3.0. The texts belong to the services.",
+    "CC BY-SA 3.0",
+    "ToS;DR",
+    "https://tosdr.org",
+)
+KEYMANESH = Credit(
+    "Labels by ToS;DR's volunteers, as released by Keymanesh, Elsner and Parthasarathy (2020). MIT licence.",
+    "MIT",
+    "Keymanesh et al.",
+)
+CLAUDETTE = Credit(
+    "Labels by the CLAUDETTE project (Galassi et al., 2024), CC BY 4.0.",
+    "CC BY 4.0",
+    "CLAUDETTE",
+    "https://github.com/nlp-unibo/Multilingual-Unfair-Clause-Detection",
+)
+OPP115 = Credit(
+    "OPP-115, labelled by law students for the Usable Privacy Policy Project (Wilson et al., 2016). "
+    "For research and teaching only.",
+    "Research and teaching only",
+    "OPP-115",
+    "https://usableprivacy.org/data",
+    research_only=True,
+)

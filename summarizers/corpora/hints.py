@@ -1,0 +1,62 @@
+"""What a user says about a file of labels, where its columns and classes do not speak for themselves."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from summarizers.errors import BadInput, unknown
+from summarizers.text.tables import column_name
+from summarizers.types import CLASSES
+
+# Each role that a column can have, and the names by which it is recognised.
+ROLES = {
+    "text": ("text", "sentence", "sentence_text", "quote", "quote_text", "clause", "segment_text", "passage"),
+    "label": ("label", "classification", "class", "labels", "risk_class"),
+    "categories": ("categories", "category"),
+    "service": ("service", "service_name", "company", "website", "site"),
+    "document": ("document", "document_name", "doc"),
+    "case": ("case",),
+    "annotator": ("annotator", "annotator_id", "rater", "coder", "labeller", "labeler"),
+    "note": ("note", "plain", "plain_english"),
+    "fold": ("fold",),
+    "group": ("group", "split_group"),
+}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """`columns` gives a role's column, or nothing to leave the role out. `classes` gives a value's class, or nothing
+    for no label. With `categories`, a label that is no class is a category.
+    """
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    classes: Mapping[str, str] = field(default_factory=dict)
+    categories: bool = False
+
+    def __post_init__(self) -> None:
+        if odd := sorted(self.columns.keys() - ROLES.keys()):
+            raise unknown("role of a column", odd[0], ROLES)
+        if odd := sorted(set(self.classes.values()) - {*CLASSES, ""}):
+            raise unknown("class", odd[0], CLASSES)
+
+    def roles_in(self, columns: Sequence[str], file: str) -> dict[str, str]:
+        """The column of each role that has one."""
+        stated = {role: column_name(column) for role, column in self.columns.items()}
+        if missing := next((role for role, column in stated.items() if column and column not in columns), None):
+            raise BadInput(f"{file}: {unknown('column', self.columns[missing], filter(None, columns))}")
+        free = [column for column in columns if column not in stated.values()]
+        guessed = {role: next((name for name in names if name in free), "") for role, names in ROLES.items()}
+        return {role: column for role, column in (guessed | stated).items() if column}
+
+
+def value_key(value: str) -> str:
+    """The same for a label however a spreadsheet spelt it."""
+    return re.sub(r"(?<=\d)[.,]0+$", "", " ".join(value.casefold().split()))
+
+
+def pairs_in(lines: Sequence[str], example: str) -> dict[str, str]:
+    """Of lines such as `risky=bad`."""
+    pairs = [line.rpartition("=") for line in lines if line.strip()]
+    if odd := next((right for left, _, right in pairs if not left.strip()), None):
+        raise BadInput(f"{odd!r} needs a name on each side of an equals sign, as in {example}.")
+    return {left.strip(): right.strip() for left, _, right in pairs}

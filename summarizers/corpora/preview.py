@@ -1,0 +1,51 @@
+"""A first look at a table, so that its user can say what its columns and labels mean."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from summarizers.corpora.hints import Hints
+from summarizers.corpora.records import read_any
+from summarizers.errors import BadInput
+from summarizers.text.sources import SourceFile
+
+SHOWN_ROWS = 8
+MOST_VALUES = 40
+LONGEST_CELL = 200
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`roles` are the guessed columns. `values` counts those of each column that has few enough to be labels."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    total: int
+    roles: dict[str, str]
+    values: dict[str, dict[str, int]]
+
+
+def preview(file: SourceFile) -> Preview:
+    records = list(read_any(file, Hints()))
+    if not records:
+        raise BadInput(f"{file.name} has a header and no rows. Add some.")
+    columns = [column for column in records[0].values if column]
+    cells = [[_shown(record.values.get(column)) for column in columns] for record in records]
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in cells:
+        for column, cell in zip(columns, row, strict=True):
+            if len(counts[column]) <= MOST_VALUES:
+                counts[column].update(filter(None, map(str.strip, cell.split(";"))))
+    roles = Hints().roles_in(columns, file.name)
+    if "text" not in roles and columns:
+        roles["text"] = max(columns, key=lambda column: sum(len(row[columns.index(column)]) for row in cells[:100]))
+    return Preview(
+        columns,
+        [[cell[:LONGEST_CELL] for cell in row] for row in cells[:SHOWN_ROWS]],
+        len(records),
+        roles,
+        {column: dict(found.most_common()) for column, found in counts.items() if len(found) <= MOST_VALUES},
+    )
+
+
+def _shown(value: object) -> str:
+    return "" if value is None else str(value).encode(errors="replace").decode()

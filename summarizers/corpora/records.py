@@ -1,0 +1,179 @@
+"""The records of a table, a JSON file or a Parquet file, read the same way whichever it is."""
+
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from summarizers.corpora.hints import ROLES, Hints
+from summarizers.errors import BadInput
+from summarizers.text import limits
+from summarizers.text.damage import if_damaged
+from summarizers.text.decoding import clean, streamed
+from summarizers.text.sources import SourceFile
+from summarizers.text.tables import TABLE_SUFFIXES, column_name, openings, read_headless, read_table
+from summarizers.types import CLASSES
+
+SUFFIXES = (*TABLE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".parquet")
+PARQUET = b"PAR1"
+KNOWN_COLUMNS = {"qoutetext", *(name for names in ROLES.values() for name in names)}
+LONGEST_HEADER = 60
+
+_column = lru_cache(maxsize=1000)(column_name)
+
+
+@dataclass(frozen=True)
+class Record:
+    """A table's values are all text, so each is converted when it is asked for."""
+
+    place: str
+    values: Mapping[str, Any]
+
+    def error(self, problem: str) -> BadInput:
+        return BadInput(f"{self.place}: {problem}")
+
+    def raw(self, name: str) -> str:
+        value = self.values.get(name)
+        if isinstance(value, dict | list):
+            raise self.error(f"{name} must be one value, not a list or an object.")
+        return "" if value is None else str(value)
+
+    def text(self, name: str) -> str:
+        raw = self.raw(name)
+        return (raw if raw.isascii() and raw.isprintable() else clean(raw)).strip()
+
+    def number(self, name: str) -> int | None:
+        if type(value := self.values.get(name)) is int and abs(value) < 10**9:
+            return value
+        if not (text := self.text(name)):
+            return None
+        if not (whole := re.fullmatch(r"([-−]?\d{1,9})(?:[.,]0{1,2})?", text)):
+            raise self.error(f"{name} is {text[:40]!r}. Give a whole number.")
+        return int(whole[1].replace("−", "-"))
+
+    def items(self, name: str) -> list[Any]:
+        """A list, which in a table is JSON."""
+        value = self.values.get(name) or []
+        if isinstance(value, str):
+            with if_damaged(str(self.error(f"{name} is not JSON. Mend the cell, or empty it."))):
+                value = json.loads(value)
+        if not isinstance(value, list):
+            raise self.error(f"{name} must be a list.")
+        return value
+
+    def names(self, name: str) -> list[str]:
+        """A list of names, which in a table is JSON or is parted by semicolons."""
+        value = self.values.get(name)
+        if not (isinstance(value, list) or str(value).startswith('["')):
+            return [one.strip() for one in self.text(name).split(";") if one.strip()]
+        return [text for one in self.items(name) if (text := Record(self.place, {name: one}).text(name))]
+
+    def inside(self, value: Any, what: str) -> "Record":
+        if not isinstance(value, dict):
+            raise self.error(f"{what} must be an object, in braces.")
+        return Record(self.place, value)
+
+
+def is_json(data: bytes) -> bool:
+    return bool(re.match(rb"\s*(?:\{|\[\s*[{\]])", data[:400].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")))
+
+
+def read_any(file: SourceFile, hints: Hints) -> Iterator[Record]:
+    data = file.read(limits.ARCHIVE_BYTES)
+    if not data.strip():
+        raise BadInput(f"{file.name} is empty. Choose a file with labels in it.")
+    if data.startswith(PARQUET) or file.path.suffix.lower() == ".parquet":
+        return _parquet(data, file.name)
+    if is_json(data) or file.path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        return _json(data, file.name)
+    limits.check_size(file.name, len(data), limits.TABLE_BYTES)
+    columns, is_header = columns_of(data, file.name, hints)
+    named = list(filter(None, columns))
+    rows = read_table(data, file.name, named) if is_header else read_headless(data, file.name, columns)
+    blank = dict.fromkeys(named, "")
+    return (Record(f"{row.file}, row {row.number}", blank | row.cells) for row in rows)
+
+
+def columns_of(data: bytes, name: str, hints: Hints) -> tuple[list[str], bool]:
+    """A table's columns, and whether a header names them. Without one they are `column_1` and so on."""
+    wanted = KNOWN_COLUMNS | {column_name(column) for column in hints.columns.values() if column}
+    candidates = []
+    for rows in openings(data, name):
+        filled = [row for row in rows if any(map(str.strip, row))]
+        if filled:
+            width, times = Counter(map(_width, filled)).most_common(1)[0]
+            header = max(filled, key=lambda row: (len(wanted & set(map(column_name, row))), _width(row) >= width))
+            known = len(wanted & set(map(column_name, header)))
+            candidates.append(((known, width > 1, times, width), header, max(map(_width, filled))))
+    if not candidates:
+        raise BadInput(f"{name} has no rows, or opens a double quote and never closes it. Check its first row.")
+    (known, *_), header, widest = max(candidates, key=lambda candidate: candidate[0])
+    if not known and any(map(_is_a_value, header)):
+        return [f"column_{number + 1}" for number in range(min(widest, len(header)))], False
+    return list(map(column_name, header)), True
+
+
+def _width(row: Sequence[str]) -> int:
+    return max(at for at, cell in enumerate(row, start=1) if cell.strip())
+
+
+def _is_a_value(cell: str) -> bool:
+    cell = cell.strip()
+    is_sentence = len(cell) > LONGEST_HEADER or (cell.endswith(".") and len(cell.split()) > 2)
+    return is_sentence or cell.casefold() in CLASSES
+
+
+def _json(data: bytes, name: str) -> Iterator[Record]:
+    lines = streamed(io.BytesIO(data), name)
+    opening = next(filter(str.strip, lines), "").strip()
+    lines.seek(0)
+    if opening.startswith("[") or opening == "{":  # One array, or one object laid out over many lines.
+        limits.check_size(name, len(data), limits.TABLE_BYTES)
+        whole = _parsed(lines.read(), name, 0)
+        found = ((f"record {at}", one) for at, one in enumerate(whole if isinstance(whole, list) else [whole], start=1))
+    else:
+        found = (
+            (f"line {at + 1}", _parsed(line, name, at)) for at, line in enumerate(lines) if line.strip(" \t\r\n\x1a")
+        )
+    for place, value in found:
+        yield _record(f"{name}, {place}", value)
+
+
+def _parsed(text: str, name: str, lines_before: int) -> Any:
+    try:
+        return json.loads(text.rstrip(" \t\r\n\x1a"))
+    except json.JSONDecodeError as error:
+        place, problem = f"line {lines_before + error.lineno}, column {error.colno}", error.msg
+    except (RecursionError, ValueError):
+        place, problem = f"line {lines_before + 1}", "it is nested too deep, or has an endless number"
+    raise BadInput(f"{name}, {place}: not JSON ({problem}). Export the file again.")
+
+
+def _record(place: str, value: Any) -> Record:
+    if not isinstance(value, dict):
+        raise BadInput(f"{place}: this is not an object. Write each record in braces.")
+    return Record(place, {_column(key): one for key, one in value.items()})
+
+
+def _parquet(data: bytes, name: str) -> Iterator[Record]:
+    import pyarrow.parquet as pq  # Slow to import, and seldom needed.
+
+    with if_damaged(f"{name} is damaged or is not Parquet. Export it again."):
+        file, number = pq.ParquetFile(io.BytesIO(data)), 0
+        unpacked = sum(file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups))
+        limits.check_size(f"{name}, unpacked,", max(unpacked, 100 * file.metadata.num_rows), limits.ARCHIVE_BYTES)
+        for batch in file.iter_batches(5000):
+            for values in batch.to_pylist():
+                number += 1
+                yield _record(f"{name}, row {number}", values)
+
+
+def parquet_metadata(data: bytes, name: str, key: str) -> bytes | None:
+    import pyarrow.parquet as pq
+
+    with if_damaged(f"{name} is damaged or is not Parquet. Export it again."):
+        return (pq.read_metadata(io.BytesIO(data)).metadata or {}).get(key.encode())
