@@ -241,7 +241,7 @@ class Importer:
         return [case for key, case in cases.items() if stored.get(key) != case]
 
     def _credits(self, dataset: Dataset | None) -> dict[str, Any]:
-        """A credit that comes with new data joins the earlier ones. One that comes alone corrects those that were typed."""
+        """A credit that comes with new data joins the earlier ones. One that comes alone corrects the typed ones."""
         request, earlier = self._request, dataset.credits if dataset else []
         typed = [Credit.stated(request.credit, request.licence)] if request.credit or request.licence else []
         if typed and not self._report.changed:

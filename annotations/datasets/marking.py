@@ -54,7 +54,7 @@ class Marking:
             marks, counts = laid_over(document, marks, new, present, settled=marked.settled)
             self._report.counts.update(counts, sentences=len(marked.document.boundaries or document.boundaries))
         is_new = document is not was
-        changes = len({mark[:2] + (bool(mark.label),) for mark in set(marks) - set(before) if mark.resolves})
+        changes = len({(mark.start, bool(mark.label)) for mark in set(marks) - set(before) if mark.resolves})
         self._report.counts.update(new_labels=changes, documents=1)
         self._report.counts["revised" if kept else "new_documents"] += is_new
         return Revision(document if is_new else None, splitter, marks if is_new or set(marks) != set(before) else None)

@@ -211,6 +211,6 @@ class _Cleaned:
 def checked_span(record: Record, start: int | None, end: int | None, length: int) -> tuple[int, int]:
     if start is None or end is None or not 0 <= start < end <= length:
         raise record.error(
-            f"the span from {start} to {end} is outside the text, which has {length:,} characters. Correct or remove it."
+            f"the span from {start} to {end} is outside the text, which ends at {length:,}. Correct or remove it."
         )
     return start, end

@@ -20,6 +20,7 @@ class Line:
     start: int | None = None
     marks: list[Mark] = field(default_factory=list)
     before: str | None = None
+    after: str = ""
     heading: int = 0
     lead_in: int = NO_LEAD_IN
 
@@ -85,7 +86,7 @@ def _at_their_offsets(lines: Sequence[Line]) -> Document:
         parts += [gap, line.text]
         reached = start + len(line.text)
         boundaries.append(Boundary(start, reached, lead_in))
-    return Document("".join(parts), tuple(headings), tuple(boundaries))
+    return Document("".join([*parts, lines[-1].after]), tuple(headings), tuple(boundaries))
 
 
 def _marks(line: Line, sentence: Boundary, length: int, is_placed: bool) -> list[Mark]:

@@ -173,8 +173,8 @@ def _read_layout(record: Record, line: Line) -> None:
         raise record.error(f"the start is {line.start}. Give an offset of 0 or more.")
     line.heading, line.lead_in = record.number("heading") or 0, NO_LEAD_IN if lead_in is None else lead_in
     if "before" in record.values:
-        before = record.raw("before")
-        line.before = clean(before) if before.strip(" \n") else before
+        gaps = (record.raw("before"), record.raw("after"))
+        line.before, line.after = (clean(gap) if gap.strip(" \n") else gap for gap in gaps)
 
 
 def _within(record: Record, first: str, last: str, sentence: Mark) -> tuple[int, int]:

@@ -15,7 +15,7 @@ SPAN = {"start": int, "end": int, "label": str, "case": str, "origin": str, "aut
 SEGMENT = {"segment_start": int, "segment_end": int, "categories": [str], "segment_origin": str}
 PUBLISHED = {"part": str, "published": [str]}
 # With these, the rows of a document give back its whole text, its headings and its lists.
-LAYOUT = {"heading": int, "lead_in": int, "before": str}
+LAYOUT = {"heading": int, "lead_in": int, "before": str, "after": str}
 SEGMENT_COLUMNS = PLACE | {"categories": [str], "origin": str, "fold": int, "group": str} | PUBLISHED
 PREDICTION_COLUMNS = PLACE | {"label": str, "fold": int, "risk": float, "flagged": bool, "predicted_case": str}
 
@@ -144,6 +144,7 @@ def _context(one: Labelled, categories: bool) -> list[tuple[Any, ...]]:
 
 def _layout(document: Document) -> Iterator[tuple[Any, ...]]:
     levels, text, reached = {end: level for _, end, level in document.headings}, document.text, 0
+    last = document.boundaries[-1].end
     for start, end, lead_in in document.boundaries:
-        yield levels.get(end, 0), lead_in, text[reached:start]
+        yield levels.get(end, 0), lead_in, text[reached:start], text[end:] if end == last else ""
         reached = end
