@@ -86,9 +86,13 @@ def busy_project(text: str, sentences: int, labels: int) -> BusyProject:
     for item in items:
         item.family = item.family or item.pk
     Item.objects.bulk_update(items, ["family"], batch_size=500)
-    for version in versions[1:]:
-        copy = project.texts.create(version=version, segmentation=version.segmentation(), title=str(version.policy))
-        _label_copy(copy, items, members)
+    first, *others = (
+        project.texts.create(version=version, segmentation=version.segmentation(), title=str(version.policy))
+        for version in versions[1:]
+    )
+    _label_copy(first, items, members)
+    for number, copy in enumerate(others, start=1):
+        _repeat(copy, number, len(items))
     client = Client(headers={"host": "localhost"})
     client.force_login(users[0])
     return BusyProject(
@@ -115,3 +119,23 @@ def _label_copy(text: Text, items: list[Item], members: list[Member]) -> None:
     Assignment.objects.bulk_create(
         Assignment(state=State.LABELLED, edition=1, choice="neutral", **one) for one in answers
     )
+
+
+@transaction.atomic
+def _repeat(text: Text, number: int, items: int) -> None:
+    """The rows of the first labelled copy once more, in SQL, which takes seconds where the ORM takes minutes."""
+    labels = PER_ITEM * items
+    answers = {"item_id": f"item_id + {number * items}", "label_id": f"label_id + {number * labels}"}
+    for model, which, changes in (
+        (Item, f"id > {items} AND id <= {2 * items}", {"id": f"id + {number * items}", "text_id": text.pk}),
+        (Label, f"id <= {labels}", {"id": f"id + {number * labels}", "version_id": text.version_id}),
+        (Step, f"id <= {labels}", {"id": f"id + {number * labels}", **answers}),
+        (Assignment, f"id <= {labels}", {"id": f"id + {number * labels}", **answers}),
+    ):
+        table, columns = model._meta.db_table, [str(field.column) for field in model._meta.concrete_fields]
+        names = [connection.ops.quote_name(column) for column in columns]
+        values = (str(changes.get(column, name)) for column, name in zip(columns, names, strict=True))
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"INSERT INTO {table} ({', '.join(names)}) SELECT {', '.join(values)} FROM {table} WHERE {which}"
+            )

@@ -12,7 +12,7 @@ from annotations.workbench.statements import Row
 
 Card = dict[str, Any]
 
-HISTORY = 50
+HISTORY = 200
 PLACE = ("id", "number", "start", "end")
 HINTS = ("blind", "sample", "gold", "risk", "suggestion", "cases", "family")
 

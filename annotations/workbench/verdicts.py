@@ -55,6 +55,11 @@ def flagged(project: Project) -> QuerySet[Item]:
     return project.items.current().filter(Exists(flags))
 
 
+def skipped(project: Project) -> QuerySet[Item]:
+    """Those that have no label either."""
+    return unread(project).filter(Exists(Assignment.objects.filter(item=OuterRef("pk"), state=State.SKIPPED)))
+
+
 def said_of(vote: Assignment, item: Item) -> tuple[str, str]:
     """Votes agree if this is the same, as in `disputed`."""
     return vote.choice, vote.label.case if vote.label and item.claim and vote.choice == SUPPORTED else ""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Max, Q
 
 from annotations.accounts.models import User
 from annotations.datasets.actions import check_name
@@ -36,7 +37,7 @@ def readings_of(project: Project) -> list[Reading]:
             reading = Reading(
                 project=project.pk,
                 segmentation=text.segmentation,
-                chosen_by=" and ".join(project.chosen_by),
+                chosen_by=" and ".join(project.chosen_by or (project.suggested_by if _was_skimmed(text) else ())),
                 suggested_by=" and ".join(project.suggested_by),
                 scheme_json=_categories(project),
                 cases=[cases[key] for key in sorted({key for one in labels for key in one.cases})],
@@ -68,6 +69,13 @@ def _votes(text: Text) -> list[Voted]:
         for item, one in given
         if one
     ]
+
+
+def _was_skimmed(text: Text) -> bool:
+    """In document order no model chooses, unless people leap from one of its highlights to the next."""
+    reached = text.items.filter(Q(assignments__isnull=False) | Q(ruling__isnull=False), sample=None)
+    last = reached.aggregate(last=Max("number"))["last"] or 0
+    return text.items.filter(number__lt=last, sample=None, assignments=None, ruling=None).exists()
 
 
 def _categories(project: Project) -> dict[str, Any] | None:

@@ -36,6 +36,7 @@ def update_items(project: Project, changes: Mapping[int, Mapping[str, Any]], *, 
     if only_untouched:
         allowed = untouched(project).filter(priority__gte=0, pk__in=changes)
         changes = {pk: changes[pk] for pk in allowed.values_list("pk", flat=True)}
+        project.rewind()
     statements.update(Item, changes)
 
 
@@ -50,4 +51,3 @@ def note_assistance(project: Project, *, retrained: bool) -> None:
         project.chosen_by.append(name)
     project.save(update_fields=["suggested_by", "chosen_by"])
     Project.objects.filter(pk=project.pk).update(retrainings=F("retrainings") + retrained)
-    project.rewind()

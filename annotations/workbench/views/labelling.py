@@ -45,6 +45,7 @@ def bench(request: HttpRequest, pk: int, text: int | None = None) -> HttpRespons
         "task": project.task,
         "unit": project.unit,
         "pooled": project.is_pooled,
+        "highlights": project.model_id is not None and project.blind_percent < 100,
         "reviews": context["reviews"],
         "edition": project.edition,
         "classes": scheme.classes,

@@ -21,7 +21,14 @@ from annotations.workbench.views.access import frame, reviewed_project
 from annotations.workbench.views.labelling import keyed
 from summarizers.errors import BadInput
 
-LISTS = {"disputed": "Disputed", "flagged": "Flagged", "ruled": "Ruled on", "gold": "Gold", "all": "All labelled"}
+LISTS = {
+    "disputed": "Disputed",
+    "flagged": "Flagged",
+    "skipped": "Skipped",
+    "ruled": "Ruled on",
+    "gold": "Gold",
+    "all": "All labelled",
+}
 ANSWER_KEYS = "abcdefghi"
 ANSWERS = Assignment.objects.exclude(token="").select_related("member__user", "label").order_by("member")
 
@@ -121,6 +128,7 @@ def _listed(request: HttpRequest, project: Project) -> tuple[str, QuerySet[Item]
     items = {
         "disputed": verdicts.disputed(project),
         "flagged": verdicts.flagged(project),
+        "skipped": verdicts.skipped(project),
         "ruled": project.items.current().filter(ruling__isnull=False),
         "gold": project.items.filter(gold__in=Gold.values),
         "all": verdicts.read(project),

@@ -27,6 +27,10 @@ def test_a_dispute_is_shown_side_by_side_and_a_ruling_settles_it_and_answers_its
     page = reviewer.client.get(f"{ann.url}review/{item.pk}/").text
     assert all(words in page for words in ("Rule for ann", "Rule for bob", "&lt;b&gt;No warning", "Is this usual?"))
     assert CLOSES in reviewer.client.get(f"{ann.url}review/?show=flagged").text
+    bob.label(TEA, state="skipped")
+    assert [one for one, _ in reviewer.client.get(f"{ann.url}review/?show=skipped").context["rows"]] == [
+        item_of(project, TEA)
+    ]
     assert reviewer.rule(CLOSES, "blocker").status_code == 302
     assert "since you opened it" in reviewer.rule(CLOSES, "good").text
     assert not verdicts.disputed(project).exists() and not verdicts.flagged(project).exists()

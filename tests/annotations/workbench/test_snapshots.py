@@ -52,6 +52,16 @@ def test_resolved_labels_and_notes_become_a_snapshot_that_says_what_was_read(adm
     assert example_of(*frozen_contracts(snapshot)) == example
 
 
+def test_in_document_order_a_model_chooses_only_if_people_leap_to_its_highlights(admin_client, project):
+    in_order = start(admin_client, order="document")
+    ann = Person(in_order, "ann")
+    ann.label(GATE, "neutral")
+    ann.label(CLOSES, "bad")
+    assert snapshot_of(admin_client, in_order, "ours").contracts.get().chosen_by == []
+    ann.label(TRACKS, "bad")
+    assert snapshot_of(admin_client, in_order, "ours").contracts.get().chosen_by == ["the model default"]
+
+
 def test_adjudicated_stands_over_human_over_imported_and_follows_a_new_version(admin_client, import_acme):
     import_acme()
     first, second = start(admin_client, source="terms"), start(admin_client, source="terms")

@@ -31,7 +31,7 @@ class Hints:
             items, show(contract, range(len(items)), verdicts), self.top(contract), strict=True
         ):
             item.prior = item.risk = shown.risk
-            item.sure_case = self._keys.get(shown.case.key, "") if shown.case else ""
+            item.sure_case = self._keys.get(shown.case.key, "") if shown.case and not shown.sentence.is_signpost else ""
             item.cases = cases
             item.suggestion = self.suggestion(item.sure_case, is_risky=shown.is_flagged)
             if not shown.is_flagged and (shown.risk or 0) >= threshold:  # A heading or a promise, whatever it scores.

@@ -1,12 +1,13 @@
 // What each key does to the item in view. A draft is the label that Enter would save.
 import { fieldsOf, isLabelled } from "./ledger.js";
 import { cases, settings } from "./page.js";
-import { advise, shorten, showPanel } from "./panel.js";
+import { advise, shorten, showPanel, showShortcuts } from "./panel.js";
 
 const QUOTED = 60;
 
 export class Desk {
   #since = 0;
+  #last = null;
 
   constructor(ledger, view) {
     Object.assign(this, { ledger, view });
@@ -37,6 +38,7 @@ export class Desk {
 
   show() {
     showPanel(this.card, this.draft, this.view.sheet);
+    showShortcuts(this.#last, this.view.run);
   }
 
   accept() {
@@ -113,9 +115,13 @@ export class Desk {
     else advise("There is nothing to undo on this page. Earlier labels are in the history.");
   }
 
-  restIsNeutral() {
-    if (!this.view.restOfParagraph || settings.task !== "risks") return;
-    const changes = this.view.restOfParagraph().map((card) => {
+  again() {
+    if (this.#last) this.#label(this.#last);
+  }
+
+  passOver() {
+    if (!this.view.run) return;
+    const changes = this.view.run.map((card) => {
       const draft = card === this.card ? this.draft : this.#firstDraft(card);
       return this.#change(card, { ...draft, classes: ["neutral"], case: "", start: card.start, end: card.end });
     });
@@ -145,6 +151,9 @@ export class Desk {
   #label(changes = {}) {
     const { card, view } = this;
     const draft = { ...this.draft, ...changes };
+    // A clause often runs over several sentences, so its label is kept at hand. A bare "neutral" has a key already.
+    const isTelling = settings.multiLabel ? draft.classes.length : draft.case && !card.claim;
+    if (isTelling) this.#last = { classes: draft.classes, case: draft.case };
     const isCovered = (unit) => unit !== card && unit.start < draft.end && draft.start < unit.end;
     // A pool has only the sentences that were chosen, so its neighbours are not there to be labelled.
     const covered = settings.pooled ? [] : view.sheet.units.filter(isCovered);

@@ -1,6 +1,6 @@
 // This page's view of the annotator's answers. It changes at once, and the outbox catches the server up.
 import { Outbox } from "./outbox.js";
-import { describeAnswer, notify, settings } from "./page.js";
+import { cases, describeAnswer, notify, settings } from "./page.js";
 
 const UNANSWERED = { state: "held", flag: "", classes: [], case: "", note: "", start: 0, end: 0 };
 
@@ -23,6 +23,7 @@ export class Ledger {
   #undoable = [];
   #refused = new Map();
   labelled = settings.labelled;
+  recentCases = [];
 
   /** `onChange` is given each card whose answer has changed. */
   constructor(onChange) {
@@ -80,6 +81,7 @@ export class Ledger {
       this.#set(one, { ...fields, token, shown, start: fields.start + shift, end: fields.end + shift });
       one.isOurs = true;
     }
+    if (fields.case) this.recentCases = [...new Set([fields.case, ...this.recentCases])].filter((key) => cases.has(key));
     if (card.family) this.#families.set(card.family, card);
   }
 

@@ -29,13 +29,14 @@ const topCases = () => (view.card.cases ?? []).filter((key) => cases.has(key));
 
 function searchCases() {
   if (!cases.size) return;
-  const options = [...new Set([...topCases(), ...cases.keys()])].map((key) => {
+  const options = [...new Set([...topCases(), ...ledger.recentCases, ...cases.keys()])].map((key) => {
     const { title, topic, classification } = cases.get(key);
-    return { key, words: `${title} ${topic} ${classification}`, content: () => caseRow(key) };
+    return { key, words: `${title} ${key} ${topic} ${classification}`, content: () => caseRow(key) };
   });
   const none = { key: "", words: "no case none", content: () => [make("span", { className: "muted" }, "No case")] };
   const hint = settings.task === "risks" ? "Enter takes its class and moves on. Shift+Enter stays." : "Enter chooses.";
-  pick("Cases", hint, desk.draft.case ? [...options, none] : options, ({ key }, stay) => desk.setCase(key, { stay }));
+  const about = shorten(view.card.claim || view.sheet.slice(desk.draft.start, desk.draft.end), 400);
+  pick({ title: "Cases", hint, about }, desk.draft.case ? [...options, none] : options, ({ key }, stay) => desk.setCase(key, { stay }));
 }
 
 async function openHistory() {
@@ -47,7 +48,8 @@ async function openHistory() {
     const words = `${text} ${fresh.answer?.state} ${fresh.answer?.classes ?? ""}`;
     return { fresh, words, content: () => [make("span", {}, shorten(text, 160)), said()] };
   });
-  pick("Your history", "The latest first. Enter opens it.", options, ({ fresh }) => view.visit(ledger.card(fresh)));
+  const heading = { title: "Your history", hint: "The latest first. Enter opens it." };
+  pick(heading, options, ({ fresh }) => view.visit(ledger.card(fresh)));
 }
 
 function askForFlag() {
@@ -82,7 +84,8 @@ const onItem = {
   n: () => byId("note").focus(),
   s: () => desk.skip(),
   f: askForFlag,
-  p: () => desk.restIsNeutral(),
+  a: () => desk.again(),
+  p: () => desk.passOver(),
   x: () => desk.setNone(),
   r: () => settings.reviews && leaveFor(`${settings.url}review/${view.card.id}/?show=gold`),
   "[": () => desk.widen(-1),

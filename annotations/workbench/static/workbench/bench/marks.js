@@ -8,6 +8,10 @@ export function isHighlighted(card) {
   return settings.task === "risks" && Boolean(card.suggestion?.classes.some((name) => !QUIET.includes(name)));
 }
 
+/** Unmarked, a blind sentence would look like one that the model calls harmless. */
+export const isUnaided = (card) => settings.highlights && card.risk === undefined;
+export const deservesALook = (card) => isHighlighted(card) || isUnaided(card);
+
 export function paint(sheet, card, isCurrent) {
   const classes = isLabelled(card) ? card.answer.classes.filter((name) => !QUIET.includes(name)) : [];
   const tags = [...classes, card.answer?.state === "skipped" && "skipped", card.answer?.flag && "flagged"];
@@ -16,6 +20,7 @@ export function paint(sheet, card, isCurrent) {
     piece.classList.toggle("current", isCurrent);
     piece.classList.toggle("labelled", isLabelled(card));
     piece.classList.toggle("suggested", isHighlighted(card) && !isLabelled(card));
+    piece.classList.toggle("unaided", isUnaided(card) && !isLabelled(card));
     piece.dataset.class = isLabelled(card) ? (classes[0] ?? "") : isHighlighted(card) ? card.suggestion.classes[0] : "";
     piece.dataset.tags = piece === pieces.at(-1) ? tags.filter(Boolean).join(", ") : "";
   }

@@ -52,6 +52,13 @@ export function showPanel(card, draft, sheet) {
   byId("spoken").textContent = spoken.join(". ");
 }
 
+export function showShortcuts(last, run) {
+  byId("again").hidden = !last;
+  if (last) byId("again-label").replaceChildren("Again: ", ...describe(last));
+  byId("pass").hidden = !(run?.length > 1);
+  byId("pass-label").textContent = `These ${run?.length} are neutral`;
+}
+
 export function advise(text) {
   byId("advice").hidden = !text;
   byId("advice").textContent = text;

@@ -1,7 +1,8 @@
 // A list to choose from by typing: the cases, or the annotator's history.
 import { byId, make } from "./page.js";
+import { search } from "./search.js";
 
-const MOST_SHOWN = 60;
+const MOST_SHOWN = 100;
 const dialog = byId("picker");
 const input = dialog.querySelector("input");
 let offered = [];
@@ -10,7 +11,9 @@ let active = 0;
 let chosen = () => {};
 
 /** An option has `words` to search and `content` to show. `then` is given the choice, and whether Shift was down. */
-export function pick(title, hint, options, then) {
+export function pick({ title, hint, about = "" }, options, then) {
+  byId("picker-about").textContent = about;
+  byId("picker-about").hidden = !about;
   byId("picker-title").textContent = title;
   byId("picker-hint").textContent = hint;
   [offered, chosen, input.value] = [options, then, ""];
@@ -19,13 +22,7 @@ export function pick(title, hint, options, then) {
 }
 
 function filter() {
-  const typed = input.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const score = ({ words }) => {
-    const text = ` ${words.toLowerCase()}`;
-    return typed.every((word) => text.includes(word)) ? 1 + typed.every((word) => text.includes(` ${word}`)) : 0;
-  };
-  // Those whose words begin with what was typed come first, and otherwise the order is kept.
-  shown = [2, 1].flatMap((wanted) => offered.filter((option) => score(option) === wanted)).slice(0, MOST_SHOWN);
+  shown = search(offered, input.value).slice(0, MOST_SHOWN);
   const rows = shown.map((option, at) => {
     const onclick = (event) => choose(option, event);
     return make("li", { id: `option-${at}`, role: "option", onclick }, ...option.content());

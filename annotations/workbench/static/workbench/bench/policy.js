@@ -1,6 +1,6 @@
 // The whole policy, with a cursor on one of its items.
 import { isAnswered, isLabelled } from "./ledger.js";
-import { isHighlighted, paint, reveal } from "./marks.js";
+import { deservesALook, paint, reveal } from "./marks.js";
 import { byId, make, notify, say, settings } from "./page.js";
 import { later, request } from "./server.js";
 import { Sheet } from "./sheet.js";
@@ -22,7 +22,7 @@ export class Policy {
     const policy = await this.#load();
     this.cards = policy.cards.map((card) => this.ledger.card({ ...card, text: policy.text, title: policy.title }));
     this.sheet = new Sheet(policy, this.cards);
-    for (const card of this.cards) if (card.answer || isHighlighted(card)) paint(this.sheet, card, false);
+    for (const card of this.cards) if (card.answer || deservesALook(card)) paint(this.sheet, card, false);
     say();
     byId("where").textContent = policy.title;
     byId("sheet").replaceChildren(this.sheet.element);
@@ -38,8 +38,9 @@ export class Policy {
   advance() {
     const at = this.cards.indexOf(this.card);
     const next = [...this.cards.slice(at + 1), ...this.cards.slice(0, at)].find((card) => !isAnswered(card));
+    const back = make("a", { href: settings.url }, "Back to the project");
+    if (!next) notify("finished", "good", ["You have been through the whole policy. ", back]);
     this.visit(next ?? this.card);
-    if (!next) notify("finished", "good", ["You have been through the whole policy. ", make("a", { href: settings.url }, "Back to the project")]);
   }
 
   step(direction) {
@@ -49,7 +50,7 @@ export class Policy {
   leap(direction) {
     const at = this.cards.indexOf(this.card);
     const onward = direction > 0 ? this.cards.slice(at + 1) : this.cards.slice(0, at).reverse();
-    this.visit(onward.find(isHighlighted) ?? this.card);
+    this.visit(onward.find(deservesALook) ?? this.card);
   }
 
   visit(card, { scroll = true } = {}) {
@@ -58,21 +59,28 @@ export class Policy {
     this.card = card;
     for (const one of [left, card]) if (one) this.repaint(one);
     if (scroll) reveal(this.sheet, card);
+    if (settings.task === "risks") this.#markRun();
     this.onShow();
-  }
-
-  /** From the cursor to the end of its paragraph, or to the next item that deserves a look of its own. */
-  restOfParagraph() {
-    const rest = [this.card];
-    for (const next of this.cards.slice(this.cards.indexOf(this.card) + 1)) {
-      if (!this.sheet.isSameParagraph(rest.at(-1), next) || isHighlighted(next) || isAnswered(next)) break;
-      rest.push(next);
-    }
-    return rest;
   }
 
   repaint(card) {
     if (this.sheet && card.text === settings.text) paint(this.sheet, card, card === this.card);
+  }
+
+  /** What one key can call neutral: from the cursor up to the next heading or highlight, and only what is in view. */
+  #markRun() {
+    const { sheet } = this;
+    const lastPiece = (card) => sheet.piecesOf(card).at(-1);
+    if (this.run) lastPiece(this.run.at(-1)).classList.remove("run-end");
+    const bottom = byId("sheet").getBoundingClientRect().bottom;
+    this.run = [this.card];
+    for (let at = this.cards.indexOf(this.card) + 1; this.cards[at] && !isAnswered(this.card); at++) {
+      const next = this.cards[at];
+      const opensSection = sheet.isHeading(next) && !sheet.isHeading(this.run.at(-1));
+      if (opensSection || deservesALook(next) || isAnswered(next) || lastPiece(next).getBoundingClientRect().bottom > bottom) break;
+      this.run.push(next);
+    }
+    if (this.run.length > 1) lastPiece(this.run.at(-1)).classList.add("run-end");
   }
 
   async #load() {

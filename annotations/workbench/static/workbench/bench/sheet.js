@@ -41,8 +41,8 @@ export class Sheet {
     return element.closest(".unit")?.unit;
   }
 
-  isSameParagraph(unit, next) {
-    return !this.slice(unit.end, next.start).includes("\n");
+  isHeading(unit) {
+    return this.piecesOf(unit)[0].parentElement.matches("h3");
   }
 
   /** The offset one word on from `offset`. A start stays at a word's start, and an end at a word's end. */
