@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotations.workbench import statements
 from annotations.workbench.models import Assignment, Item, Order, Project, Text
@@ -49,5 +49,5 @@ def note_assistance(project: Project, *, retrained: bool) -> None:
         project.suggested_by.append(name)
     if name and name not in project.chosen_by and project.order != Order.DOCUMENT:
         project.chosen_by.append(name)
-    project.save(update_fields=["suggested_by", "chosen_by"])
-    Project.objects.filter(pk=project.pk).update(retrainings=F("retrainings") + retrained)
+    project.retrainings += retrained
+    project.save(update_fields=["suggested_by", "chosen_by", "retrainings"])
