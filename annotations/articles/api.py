@@ -11,8 +11,7 @@ from annotations.articles.models import Article, ArticleSet
 from annotations.datasets.api import dataset_field
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
-from annotations.rest.bodies import Body, Data, Upload, filled, text, whole
-from annotations.rest.checking import check
+from annotations.rest.bodies import Body, Data, Upload, check_upload, filled, text, whole
 from annotations.rest.jobs import starts
 from annotations.rest.listing import IdFilter
 from annotations.rest.resources import Listed, Shown
@@ -32,7 +31,7 @@ class NewArticles(Thresholds):
     dataset = dataset_field("The policies whose vocabulary is looked for, such as OPP-115.", required=False)
 
     def validate(self, data: Data) -> Data:
-        check("file", data["file"], try_articles)
+        check_upload("file", data["file"], try_articles)
         return data
 
 

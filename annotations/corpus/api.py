@@ -12,8 +12,7 @@ from annotations.corpus.forms import DocumentsForm, VersionForm
 from annotations.corpus.models import Policy, PolicyVersion, Service
 from annotations.jobs.models import Job
 from annotations.rest.access import Who
-from annotations.rest.bodies import Body, Data, Upload, filled, text
-from annotations.rest.checking import check
+from annotations.rest.bodies import Body, Data, Upload, check_upload, filled, text
 from annotations.rest.jobs import starts
 from annotations.rest.listing import FlagFilter, IdFilter, one_page, one_page_of
 from annotations.rest.resources import Listed, Shown
@@ -39,7 +38,7 @@ class NewVersion(Body):
     def validate(self, data: Data) -> Data:
         data = filled(partial(self.form, files={"documents": data.get("documents")}), data).cleaned_data
         for file in data["documents"]:
-            check("documents", file, try_documents)
+            check_upload("documents", file, try_documents)
         return data
 
 

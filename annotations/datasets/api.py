@@ -14,8 +14,7 @@ from annotations.datasets.models import ALIGNERS, Dataset, FrozenContract, Impor
 from annotations.datasets.views import TEST_SHARE
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
-from annotations.rest.bodies import Body, ByName, Data, Upload, choice, flag, text
-from annotations.rest.checking import check
+from annotations.rest.bodies import Body, ByName, Data, Upload, check_upload, choice, flag, text
 from annotations.rest.jobs import starts
 from annotations.rest.listing import IdFilter
 from annotations.rest.resources import Listed, Shown
@@ -40,7 +39,7 @@ class NewImport(Body):
 
     def validate(self, data: Data) -> Data:
         data["name"] = actions.check_name(data.get("name") or PurePath(data["file"].name).stem)
-        check("file", data["file"], try_corpus, data.get("layout", ""))
+        check_upload("file", data["file"], try_corpus, data.get("layout", ""))
         return data
 
 

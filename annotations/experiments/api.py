@@ -17,8 +17,7 @@ from annotations.experiments.models import Experiment, Outcome
 from annotations.inference.queries import stored_systems
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
-from annotations.rest.bodies import Body, Budgeted, Data, Upload, choice, filled, text, whole
-from annotations.rest.checking import check
+from annotations.rest.bodies import Body, Budgeted, Data, Upload, check_upload, choice, filled, text, whole
 from annotations.rest.jobs import starts
 from annotations.rest.listing import IdFilter, one_page, one_page_of
 from annotations.rest.resources import Listed, Resource, Shown, attachment
@@ -77,7 +76,7 @@ class NewScores(Body):
                 for one in queries.scored_summaries(experiment).values()
             }
             services = dict(experiment.outcomes.values_list("contract__service__key", "contract__service__name"))
-            check("file", data["file"], try_scores, places, services, experiment.plan.metrics)
+            check_upload("file", data["file"], try_scores, places, services, experiment.plan.metrics)
         return data
 
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 from typing import IO, Any, TypeVar
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import exceptions, parsers, serializers
 
+from annotations.jobs import checking
 from summarizers.budget import Budget, Unit
 from summarizers.errors import BadInput, unknown
 
@@ -113,6 +115,13 @@ class Lines(serializers.ListField):
 @extend_schema_field(OpenApiTypes.BINARY)
 class Upload(serializers.FileField):
     pass
+
+
+def check_upload(field: str, file: UploadedFile, trial: Callable[..., None], *arguments: Any) -> None:
+    try:
+        checking.check(file, trial, *arguments)
+    except BadInput as problem:
+        raise exceptions.ValidationError({field: [str(problem)]}) from None
 
 
 class Budgeted(Body):

@@ -17,8 +17,7 @@ from annotations.inference.model_views import file_response
 from annotations.inference.models import PracticeModel, RiskModel, StoredModel
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
-from annotations.rest.bodies import Body, ById, ByName, Data, Upload, text, whole
-from annotations.rest.checking import check
+from annotations.rest.bodies import Body, ById, ByName, Data, Upload, check_upload, text, whole
 from annotations.rest.jobs import starts
 from annotations.rest.listing import IdFilter
 from annotations.rest.resources import Listed, Shown
@@ -54,7 +53,7 @@ class ModelFile(Body):
     name = serializers.CharField(help_text=NAME_HELP)
 
     def validate(self, data: Data) -> Data:
-        check("file", data["file"], try_model)
+        check_upload("file", data["file"], try_model)
         return data
 
 

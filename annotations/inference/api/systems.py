@@ -11,8 +11,7 @@ from annotations.inference.forms import NAME_HELP, ChatForm
 from annotations.inference.models import OutsideSystem
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
-from annotations.rest.bodies import Body, Data, Upload, filled, text, whole
-from annotations.rest.checking import check
+from annotations.rest.bodies import Body, Data, Upload, check_upload, filled, text, whole
 from annotations.rest.jobs import starts
 from annotations.rest.listing import one_page, one_page_of
 from annotations.rest.resources import Listed, Resource, Shown
@@ -46,7 +45,7 @@ class Outputs(Body):
 
     def validate(self, data: Data) -> Data:
         services = data["dataset"].collection.services.published().filter(policies__current__isnull=False)
-        check("file", data["file"], try_outputs, dict(services.order_by("key").values_list("key", "name")))
+        check_upload("file", data["file"], try_outputs, dict(services.order_by("key").values_list("key", "name")))
         return data
 
 

@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
-from rest_framework import exceptions
 
-from summarizers.errors import BadInput
 from summarizers.text.sandbox import Exhausted, Sandbox
 
 SECONDS = 30
@@ -20,19 +18,16 @@ Result = TypeVar("Result")
 _sandbox, _turn = Sandbox(), threading.Lock()
 
 
-def check(field: str, file: UploadedFile, trial: Callable[..., None], *arguments: Any) -> None:
+def check(file: UploadedFile, trial: Callable[..., None], *arguments: Any) -> None:
     """A file that takes too long is left to its job, which has more time."""
     with suppress(Exhausted):
-        read_apart(field, file, trial, *arguments)
+        read_apart(file, trial, *arguments)
 
 
-def read_apart(field: str, file: UploadedFile, read: Callable[..., Result], *arguments: Any) -> Result:
+def read_apart(file: UploadedFile, read: Callable[..., Result], *arguments: Any) -> Result:
     """In a child process, where `read` gets the file's path and name before the arguments."""
-    try:
-        with _on_disk(file) as path, _turn:
-            return _sandbox.call(SECONDS, read, path, file.name, *arguments)
-    except BadInput as problem:
-        raise exceptions.ValidationError({field: [str(problem)]}) from None
+    with _on_disk(file) as path, _turn:
+        return _sandbox.call(SECONDS, read, path, file.name, *arguments)
 
 
 @contextmanager

@@ -1,0 +1,100 @@
+"""A site with one of everything, made through the API, and the id of each."""
+
+import json
+
+from django.test import Client
+from django.urls import resolve
+
+from annotations.accounts.actions import first_admin_token
+from annotations.studies.models import Participant, Study
+from tests.annotations.rest.support import Script, upload, zipped
+from tests.annotations.studies.support import Visitor
+from tests.practices import invented_news, write_opp115
+from tests.support import CALM, DEMO, POLICY, work_off
+
+OUTSIDE_ID = "5f1outside2id"
+
+
+class World:
+    def __init__(self, folder):
+        self.admin, self.ids = Script("ada", admin=True), {"setup_token": first_admin_token()}
+        self.annotator, self.reviewer, self.outsider = map(Script, ("ann", "rae", "otto"))
+        for part in (self._read, self._train, self._evaluate, self._annotate, self._study):
+            part(folder)
+
+    def _note(self, **things):
+        self.ids |= {name: thing["id"] for name, thing in things.items()}
+
+    def _first(self, under="", **lists):
+        self._note(**{name: self.admin.get(under + path)["results"][0] for name, path in lists.items()})
+
+    def _read(self, folder):
+        ann = self.annotator
+        first = ann.made("policies/", text=CALM, service="Acme", title="Terms")
+        job = ann.job(f"policies/{first['policy']}/versions/", text=POLICY)
+        version = job["made"][0]
+        self._note(job=job, version=version, summary=ann.made("summaries/", version=version["id"]))
+        self._note(score_set=ann.made("scores/", version=version["id"]))
+        self.ids |= {"policy": first["policy"], "service": first["service"], "token": ann.token.pk}
+
+    def _train(self, folder):
+        api = self.admin
+        self._note(dataset=api.made("datasets/", file=zipped(DEMO), name="terms"))
+        self._first(snapshot="snapshots/", point="points/", case="cases/", model="models/")
+        api.job("datasets/", file=zipped(write_opp115(folder / "practices")))
+        self._note(practice_model=api.made("models/", method="svm-tfidf", dataset="practices", name="sorter"))
+        self._note(category_set=api.made("categories/", version=self.ids["version"]))
+        news = upload("news.jsonl", "\n".join(map(json.dumps, invented_news(12))))
+        self._note(article_set=api.made("article-sets/", file=news, name="news", lemmas=0, bigrams=0))
+        self._first(article="articles/")
+        outputs = upload("outputs.csv", "service,text\nchirrupo,They may close your account.")
+        self._note(outside_system=api.made("outside-systems/outputs/", file=outputs, name="theirs", dataset="terms"))
+
+    def _evaluate(self, folder):
+        api = self.admin
+        experiment = api.made("experiments/", dataset="terms", systems=["lead", "textrank"], sentences=2, folds=2)
+        self._note(experiment=experiment, sorting=api.made("experiments/", dataset="practices", systems=["svm-tfidf"]))
+        self._first(outcome="outcomes/", contract=f"contracts/?snapshot={experiment['snapshot']}")
+
+    def _annotate(self, folder):
+        api = self.admin
+        project, other = (api.made("projects/", name=name, retrain_every=0) for name in ("Risks", "Other"))
+        for script, joined, role in (
+            (self.annotator, project, "annotator"),
+            (self.reviewer, project, "reviewer"),
+            (api, project, "reviewer"),
+            (self.outsider, other, "annotator"),
+        ):
+            link = api.expect(201, "post", f"projects/{joined['id']}/invitations/", role=role)["link"]
+            assert signed_in(script.user).post(link).status_code == 302
+        within = f"projects/{project['id']}/"
+        invitation = api.expect(201, "post", f"{within}invitations/")
+        (item,) = self.annotator.expect(200, "post", f"{within}items/claim/")["items"]
+        label = self.annotator.expect(201, "post", f"{within}items/{item['id']}/label/", classes=["bad"])
+        self._note(project=project, invitation=invitation, item=item, label=label)
+        self._first(within, member="members/", edition="editions/")
+        self.ids["invitation_token"] = resolve(invitation["link"].partition("testserver")[2]).kwargs["token"]
+        self.ids["text"] = self.annotator.user.memberships.get().project.texts.get().pk
+
+    def _study(self, folder):
+        api = self.admin
+        study = api.expect(201, "post", "studies/", name="Pilot", experiment=self.ids["experiment"], article=True)
+        within = f"studies/{study['id']}/"
+        work_off()
+        api.expect(200, "patch", within, channel="prolific", completion_code="DONE")
+        api.expect(200, "post", f"{within}status/", status="open")
+        opened = Study.objects.get(pk=study["id"])
+        self.participant = Visitor(opened, f"?PROLIFIC_PID={OUTSIDE_ID}").join().finish()
+        Visitor(opened, f"?PROLIFIC_PID={OUTSIDE_ID}2").join().finish()
+        api.job(f"{within}report/")
+        self._note(study=study, draft=(draft := api.expect(201, "post", f"{within}clone/")))
+        self._first(within, participant="participants/")
+        parts = {"study_policy": "policies/", "condition": "conditions/", "question": "questions/"}
+        self._first(f"studies/{draft['id']}/", stimulus="stimuli/", **parts)
+        self.ids |= {"study_code": opened.code, "participant_token": Participant.objects.earliest("id").token}
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user)
+    return client
