@@ -19,11 +19,11 @@ QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update"
 
 
 def environment(home: Path, **extra: str) -> Mapping[str, str]:
-    """This process's, without whatever would point the site at someone's real data."""
+    """This process's, without whatever would point the site at someone's real data, or let it reach a publisher."""
     inherited = {
         name: value for name, value in os.environ.items() if not name.startswith(("DJANGO_", "DATABASE_", "CELERY_"))
     }
-    return inherited | {"PRIVSUM_HOME": str(home), **extra}
+    return inherited | {"PRIVSUM_HOME": str(home), "PRIVSUM_MIRROR": "none", **extra}
 
 
 def chromium_path() -> str | None:

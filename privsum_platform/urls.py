@@ -9,6 +9,7 @@ urlpatterns = [
     path("articles/", include("annotations.articles.urls")),
     path("datasets/", include("annotations.datasets.urls")),
     path("experiments/", include("annotations.experiments.urls")),
+    path("exports/", include("annotations.exports.urls")),
     path("jobs/", include("annotations.jobs.urls")),
     path("policies/", include("annotations.corpus.urls")),
     path("projects/", include("annotations.workbench.urls")),

@@ -8,6 +8,7 @@ import tempfile
 os.environ["PRIVSUM_HOME"] = tempfile.mkdtemp(prefix="privsum-tests-")
 os.environ["DATABASE_URL"] = os.environ.get("PRIVSUM_TEST_DATABASE_URL", "")
 os.environ["CELERY_BROKER_URL"] = ""
+os.environ["PRIVSUM_MIRROR"] = "none"  # No test can reach a publisher. One that downloads names a server of its own.
 atexit.register(shutil.rmtree, os.environ["PRIVSUM_HOME"], ignore_errors=True)
 
 from privsum_platform.settings import *  # noqa: E402, F403

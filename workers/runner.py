@@ -25,6 +25,8 @@ HANDLERS = {
     "train": "workers.handlers.training:handle",
     "import-model": "workers.handlers.training:handle_import",
     "predictions": "workers.handlers.predictions:handle",
+    "download": "workers.handlers.downloads:handle",
+    "tosdr-service": "workers.handlers.downloads:handle_service",
     "lock": "workers.handlers.snapshots:handle_lock",
     "experiment": "workers.handlers.experiments.stages:handle",
     "experiment-task": "workers.handlers.experiments.summarising:handle",

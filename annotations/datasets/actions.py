@@ -12,6 +12,7 @@ from annotations.jobs.uploads import Source
 from summarizers.corpora.folds import draw_test_split
 from summarizers.corpora.hints import Hints
 from summarizers.corpora.layouts import LAYOUTS
+from summarizers.downloads.catalogue import PUBLISHED
 from summarizers.errors import BadInput, unknown
 
 NAME_LENGTH = 100
@@ -54,6 +55,23 @@ def submit_import(
         "dry_run": dry_run,
     }
     return enqueue("import", f"{'Check' if dry_run else 'Import'} {name}", arguments, user=user, inline=inline)
+
+
+def submit_download(what: str, name: str = "", *, user: User | None = None, inline: bool = False) -> Job:
+    """The dataset is called after what is downloaded, unless it has a `name`."""
+    if what not in PUBLISHED:
+        raise unknown("download", what, PUBLISHED)
+    arguments = {"what": what, "name": check_name(name or what)}
+    return enqueue("download", f"Download {PUBLISHED[what].title}", arguments, user=user, inline=inline)
+
+
+def submit_service(service: str, name: str = "tosdr", *, user: User | None = None, inline: bool = False) -> Job:
+    """Add or refresh one service from ToS;DR's API, by its id, slug, name or domain."""
+    service = " ".join(service.split())
+    if not service or len(service) > NAME_LENGTH or not service.isprintable():
+        raise BadInput(f"{service[:NAME_LENGTH]!r} cannot name a service. Give its id, name or domain at tosdr.org.")
+    arguments = {"service": service, "name": check_name(name or "tosdr")}
+    return enqueue("tosdr-service", f"Fetch {service} from ToS;DR", arguments, user=user, inline=inline)
 
 
 def submit_snapshot(dataset: Dataset, *, user: User | None = None, inline: bool = False) -> Job:

@@ -15,6 +15,7 @@ COMMANDS = {
     "summarize": "read:summarize",
     "classify": "read:classify",
     "import": "imports:import_",
+    "download": "download:download",
     "export": "export:export",
     "lock": "lock:lock",
     "articles": "articles:articles",

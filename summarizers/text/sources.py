@@ -69,7 +69,7 @@ def _printable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _is_clutter(path: PurePosixPath) -> bool:
+def is_clutter(path: PurePosixPath) -> bool:
     return any(part.startswith((".", "~$")) or part.lower() in CLUTTER for part in path.parts)
 
 
@@ -78,7 +78,7 @@ def _folder(root: Path) -> Iterator[SourceFile]:
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         for path in (Path(folder, name) for name in names):
             inside = PurePosixPath(_printable(path.relative_to(root).as_posix()))
-            if path.is_file() and not _is_clutter(inside):
+            if path.is_file() and not is_clutter(inside):
                 yield SourceFile(inside, str(inside), path.stat().st_size, path.read_bytes)
 
 
@@ -109,11 +109,11 @@ class _Unpacking:
         self._count(archive, name)
         for member in archive.infolist():
             path = _safe_path(member, name)
-            if member.filename.endswith(("/", "\\")) or _is_clutter(path):
+            if member.filename.endswith(("/", "\\")) or is_clutter(path):
                 continue
             if member.flag_bits & 1:
                 raise BadInput(f"{name} is protected by a password. Make a zip without one.")
-            file = SourceFile(under / path, f"{name}/{path}", member.file_size, partial(_unpack, archive, member))
+            file = SourceFile(under / path, f"{name}/{path}", member.file_size, partial(unpack, archive, member))
             if is_zip(path.name):
                 inner = io.BytesIO(file.read(limits.TABLE_BYTES))
                 yield from self.files(inner, file.name, file.path.with_suffix(""), depth + 1)
@@ -128,7 +128,7 @@ class _Unpacking:
             raise BadInput(f"{name} holds more than {limits.ARCHIVE_FILES:,} files. Split it into smaller zips.")
 
 
-def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     with archive.open(member) as file:
         return file.read(member.file_size + 1)  # Bounded, because the stated size may be a lie.
 

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from annotations.exports import views
+
+app_name = "exports"
+urlpatterns = [
+    path("snapshots/<int:pk>/", views.snapshot, name="snapshot"),
+    path("snapshots/<int:pk>/changes/", views.compare, name="compare"),
+    path("experiments/<int:pk>/", views.experiment, name="experiment"),
+    path("studies/<int:pk>/", views.study, name="study"),
+]

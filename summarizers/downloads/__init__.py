@@ -1,0 +1,1 @@
+"""Public data from its publishers: their archives, and ToS;DR's live API."""

@@ -1,0 +1,47 @@
+"""Fetching public data from its publisher, and importing it."""
+
+import os
+import shutil
+from pathlib import Path
+
+from annotations.datasets.importing import Request
+from annotations.jobs.leases import Lease
+from summarizers.corpora.layouts import read_corpus
+from summarizers.downloads.archives import fetch_all, path_of, wanted_files
+from summarizers.downloads.catalogue import PUBLISHED, WORDNET
+from summarizers.downloads.tosdr_api import Api
+from summarizers.errors import BadInput
+from workers.handlers.imports import import_corpus
+
+
+def handle(lease: Lease) -> None:
+    what = lease.job.arguments["what"]
+    published = PUBLISHED[what]
+    notes = fetch_all(published.archives, lease.progress)
+    with wanted_files(published.archives) as files:
+        if what == WORDNET:
+            lease.succeed(notes=[*notes, *_install(path_of(published.archives[0]))], snapshot_job=None)
+            return
+        corpus = read_corpus(files, published.layout)
+        corpus.notes += notes
+        import_corpus(lease, corpus, Request(lease.job.arguments["name"], f"{published.title}, downloaded"))
+
+
+def handle_service(lease: Lease) -> None:
+    arguments = lease.job.arguments
+    corpus = Api(lease.progress).service(arguments["service"])
+    (service,) = corpus.services.values()
+    import_corpus(lease, corpus, Request(arguments["name"], f"{service.name}, from ToS;DR's API"))
+
+
+def _install(archive: Path) -> list[str]:
+    """Where NLTK looks for it, so that commands without a site find it too."""
+    folder = os.environ.get("NLTK_DATA", "").split(os.pathsep)[0] or Path.home() / "nltk_data"
+    target = Path(folder, "corpora", archive.name).expanduser()
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(archive, target.with_suffix(".partial"))
+        target.with_suffix(".partial").replace(target)
+    except OSError as error:
+        raise BadInput(f"{target} cannot be written: {error.strerror}. Set NLTK_DATA to a folder that can.") from None
+    return [f"WordNet is at {target}.", "A worker that has already scored without it needs a restart."]
