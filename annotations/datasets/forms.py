@@ -1,17 +1,30 @@
+from pathlib import PurePath
+from typing import Any
+
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 
 from annotations.datasets.actions import NAME_LENGTH, check_name
 from annotations.datasets.models import ALIGNERS
+from summarizers.corpora.hints import ROLES, Hints, pairs_in, value_key
+from summarizers.corpora.preview import Preview
 from summarizers.errors import BadInput
-from summarizers.text.sources import is_zip
+from summarizers.types import CLASSES
+
+ROLE_TITLES = {"note": "Plain-English line", "group": "Split group"}
+UNLABELLED = "none"
 
 
 class ImportForm(forms.Form):
-    archive = forms.FileField(label="Zip of the folder", widget=forms.FileInput({"accept": ".zip"}))
+    archive = forms.FileField(label="File", help_text="A table, another tool's export, or a zip of a folder.")
     name = forms.CharField(
-        max_length=NAME_LENGTH, help_text="An existing dataset's name adds to it. Nothing is doubled."
+        required=False,
+        max_length=NAME_LENGTH,
+        help_text="The file's name, if left empty. An existing dataset's name adds to it, and nothing is doubled.",
     )
+    credit = forms.CharField(
+        required=False, max_length=500, help_text="Who labelled it. Models and exports repeat this."
+    )
+    licence = forms.CharField(required=False, max_length=200)
     aligner = forms.ChoiceField(
         choices=[
             ("", "The dataset's own, or locate for a new one"),
@@ -19,21 +32,63 @@ class ImportForm(forms.Form):
         ],
         required=False,
     )
-    credit = forms.CharField(
-        required=False, max_length=500, help_text="Who labelled it, and its licence. Models and reports repeat this."
+    classes = forms.CharField(
+        label="What another tool's labels mean",
+        required=False,
+        widget=forms.Textarea({"rows": 2, "placeholder": "Unfair=bad"}),
+        help_text="One on each line. A table gets a preview, where you say this.",
     )
+    categories = forms.BooleanField(label="Take labels that are no class as categories", required=False)
     dry_run = forms.BooleanField(label="Only check it, and store nothing", required=False)
 
-    def clean_archive(self) -> UploadedFile:
-        archive = self.cleaned_data["archive"]
-        if not is_zip(archive.name):
-            raise forms.ValidationError(
-                f"{archive.name} is not a zip. Zip the folder that holds points.csv and documents."
-            )
-        return archive
+    def choices(self) -> dict[str, Any]:
+        """The arguments of `submit_import`, but for the file and the hints."""
+        data = self.cleaned_data
+        name = check_name(data["name"] or PurePath(data["archive"].name).stem)
+        return {"name": name} | {option: data[option] for option in ("credit", "licence", "aligner", "dry_run")}
 
-    def clean_name(self) -> str:
-        try:
-            return check_name(self.cleaned_data["name"])
-        except BadInput as error:
-            raise forms.ValidationError(str(error)) from None
+    def hints(self) -> Hints:
+        classes = pairs_in(self.cleaned_data["classes"].splitlines(), "Unfair=bad")
+        return Hints(classes=classes, categories=self.cleaned_data["categories"])
+
+
+class MappingForm(forms.Form):
+    """A column for each role, and a class for each value of the column that is chosen for the label."""
+
+    def __init__(self, preview: Preview, data: Any) -> None:
+        chosen = dict.fromkeys(ROLES, "") | preview.roles | data
+        counts = preview.values.get(chosen["label"], {})
+        # Named after the column too, so that another column starts afresh.
+        self.values = {f"{chosen['label']}-{number}": value for number, value in enumerate(counts)}
+        guessed = {name: value_key(value) for name, value in self.values.items() if value_key(value) in CLASSES}
+        super().__init__(guessed | chosen)
+        columns = [("", "None"), *((column, column) for column in preview.columns)]
+        for role in ROLES:
+            label = ROLE_TITLES.get(role, role.capitalize())
+            self.fields[role] = forms.ChoiceField(label=label, choices=columns, required=False)
+        meanings = [("", "Choose…"), *((name, name) for name in CLASSES), (UNLABELLED, "No label")]
+        for name, value in self.values.items():
+            label = f"{value} ({counts[value]:,} row{'s' * (counts[value] != 1)})"
+            self.fields[name] = forms.ChoiceField(label=label, choices=meanings, required=False)
+
+    def roles(self) -> list[forms.BoundField]:
+        return [self[role] for role in ROLES]
+
+    def meanings(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.values]
+
+    def hints(self) -> Hints:
+        if not self.is_valid():
+            raise BadInput("Choose among the table's own columns.")
+        data = self.cleaned_data
+        if not data["text"]:
+            raise BadInput("Choose the column that holds the sentences.")
+        if open_values := [value for name, value in self.values.items() if not data[name]]:
+            raise BadInput(f"Say what the label {open_values[0]!r} means, or choose its column under Categories.")
+        classes = {value: data[name].replace(UNLABELLED, "") for name, value in self.values.items()}
+        return Hints({role: data[role] for role in ROLES}, classes)
+
+
+class ServiceForm(forms.Form):
+    service = forms.CharField(max_length=NAME_LENGTH, help_text="Its name, domain or id at tosdr.org.")
+    name = forms.CharField(label="Into the dataset", max_length=NAME_LENGTH, initial="tosdr")

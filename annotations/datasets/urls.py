@@ -1,11 +1,13 @@
 from django.urls import path
 
-from annotations.datasets import views
+from annotations.datasets import import_views, views
 
 app_name = "datasets"
 urlpatterns = [
     path("", views.datasets, name="list"),
-    path("import/", views.upload, name="import"),
+    path("import/", import_views.upload, name="import"),
+    path("import/columns/", import_views.mapping, name="mapping"),
+    path("download/", import_views.downloads, name="downloads"),
     path("<int:pk>/", views.dataset, name="dataset"),
     path("<int:pk>/lock/", views.lock, name="lock"),
     path("<int:pk>/points/", views.points, name="points"),

@@ -7,9 +7,7 @@ from django.views.decorators.http import require_POST
 from annotations.accounts.access import admins_only, user_of
 from annotations.datasets import actions, queries
 from annotations.datasets.bias import bias_warnings
-from annotations.datasets.forms import ImportForm
-from annotations.datasets.models import Snapshot
-from annotations.jobs import uploads
+from annotations.datasets.models import JUDGED, Snapshot
 from annotations.jobs.models import Job
 from annotations.labels.models import Finding
 from annotations.labels.queries import placements_in
@@ -26,24 +24,15 @@ def datasets(request: HttpRequest) -> HttpResponse:
 
 
 @admins_only
-def upload(request: HttpRequest) -> HttpResponse:
-    form = (
-        ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm(initial=request.GET.dict())
-    )
-    if form.is_valid():
-        source = uploads.keep(form.cleaned_data.pop("archive"))
-        job = actions.submit_import(source, user=user_of(request), **form.cleaned_data)
-        return redirect(f"{job.get_absolute_url()}?follow")
-    return render(request, "datasets/upload.html", {"form": form})
-
-
-@admins_only
 def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(queries.all_datasets(), pk=pk)
-    tallies = queries.alignment_tallies(dataset)
+    tallies, latest = queries.alignment_tallies(dataset), dataset.snapshots.filter(protocol="").first()
     context = {
         "dataset": dataset,
         "tallies": tallies,
+        "latest": latest,
+        "is_labelled": any(tally.points for tally in tallies)
+        or bool(latest and latest.contracts.filter(JUDGED).exists()),
         "points": sum(tally.points for tally in tallies),
         "risky": sum(tally.risky for tally in tallies),
         "snapshots": queries.snapshots_of(dataset),
@@ -78,7 +67,11 @@ def points(request: HttpRequest, pk: int) -> HttpResponse:
 @admins_only
 def snapshot(request: HttpRequest, pk: int) -> HttpResponse:
     snapshot = get_object_or_404(Snapshot.objects.select_related("dataset__collection"), pk=pk)
-    contracts = snapshot.contracts.select_related("service").defer("judgements", "plain").order_by("service__key")
+    contracts = (
+        snapshot.contracts.select_related("service")
+        .defer("judgements", "plain", "segments", "spans")
+        .order_by("service__key")
+    )
     page = Paginator(contracts, 100).get_page(request.GET.get("page"))
     context = {"snapshot": snapshot, "folds": queries.fold_sizes(snapshot), "page": page}
     context |= {"bias": bias_warnings(snapshot), "has_readings": any(contract.read for contract in page)}

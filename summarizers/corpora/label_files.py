@@ -59,7 +59,7 @@ def read_label_files(files: Sequence[SourceFile], hints: Hints, kind: str = "") 
         if (first := next(rest, None)) is None:
             skipped.add("Files with no rows were skipped", file.name)
             continue
-        records, its_kind = chain([first], rest), kind or _kind_of(first)
+        records, its_kind = chain([first], rest), kind or kind_of(first)
         if its_kind == TABLE:
             tables.read(records, file.name)
         for record in records:
@@ -76,7 +76,7 @@ def read_label_files(files: Sequence[SourceFile], hints: Hints, kind: str = "") 
     return corpus
 
 
-def _kind_of(record: Record) -> str:
+def kind_of(record: Record) -> str:
     return LABEL_STUDIO if label_studio.is_label_studio(record) else DOCCANO if doccano.is_doccano(record) else TABLE
 
 

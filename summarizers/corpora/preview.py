@@ -2,11 +2,14 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 
 from summarizers.corpora.hints import Hints
+from summarizers.corpora.label_files import TABLE, kind_of
+from summarizers.corpora.layouts import layout_of
 from summarizers.corpora.records import read_any
 from summarizers.errors import BadInput
-from summarizers.text.sources import SourceFile
+from summarizers.text.sources import SourceFile, open_source
 
 SHOWN_ROWS = 8
 MOST_VALUES = 40
@@ -22,6 +25,14 @@ class Preview:
     total: int
     roles: dict[str, str]
     values: dict[str, dict[str, int]]
+
+
+def preview_upload(path: Path, name: str) -> Preview | None:
+    """None unless it is one table of someone's own. Every other layout says what its columns mean."""
+    with open_source(path, name) as files:
+        first = None if len(files) > 1 or layout_of(files) else next(read_any(files[0], Hints()), None)
+        is_own = first and kind_of(first) == TABLE and not {"version", "start"} <= first.values.keys()
+        return preview(files[0]) if is_own else None
 
 
 def preview(file: SourceFile) -> Preview:
