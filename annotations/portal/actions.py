@@ -1,4 +1,4 @@
-"""The demo: ten invented services with model-written labels, and an experiment and two studies on them."""
+"""The demo: ten invented services with model-written labels, and an experiment, a project and two studies on them."""
 
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
 from annotations.portal.models import DemoOffer
 from annotations.studies.models import Status, Study
+from annotations.workbench.models import Project
 
 DEMO_NAME = "demo"
 DEMO_FOLDER = Path(__file__).with_name("demo")
@@ -44,12 +45,13 @@ def remove_demo() -> None:
     if dataset is None:
         return
     experiments = Experiment.objects.filter(Q(dataset=dataset) | Q(training_snapshot__dataset=dataset))
-    studies = Study.objects.filter(demo=True)
+    studies, projects = Study.objects.filter(demo=True), Project.objects.filter(source=dataset.collection)
     jobs = (
         Q(pk__in=list(experiments.values_list("job", flat=True)))
         | Q(kind__in=["demo", "demo-studies"])
         | Q(kind="study-report", arguments__study__in=list(studies.values_list("pk", flat=True)))
         | Q(kind__in=["snapshot", "lock"], arguments__dataset=dataset.pk)
+        | Q(kind__startswith="project-", arguments__project__in=list(projects.values_list("pk", flat=True)))
     )
     studies.delete()
     Summary.objects.filter(outcome__experiment__in=experiments).delete()

@@ -9,7 +9,9 @@ from annotations.portal.actions import demo_dataset, demo_study, offer_demo
 from annotations.studies.actions import open_study
 from annotations.studies.building import clone
 from annotations.studies.models import Study
+from annotations.workbench.models import Project
 from tests.annotations.studies.support import Visitor, rows_of
+from tests.annotations.workbench.campaign import Person
 from tests.support import DEMO, POLICY, finished, work_off
 from workers.cache import loaded
 
@@ -35,10 +37,13 @@ def test_the_demo_is_marked_and_one_click_removes_it_and_nothing_else(import_fol
     own = clone(pilot, bar_earlier=False)
     open_study(own)
 
+    ann = Person(Project.objects.get(), "ann")
+    ann.label(ann.next()[0], "bad")
+
     admin_client.post("/demo/remove/")
     assert list(Study.objects.all()) == [own] and "Thank you" in Visitor(own).join().finish().text
     assert [service.name for service in Service.objects.all()] == ["Acme"]
-    assert [model.objects.count() for model in (Dataset, Experiment, Label, Summary)] == [0, 0, 0, 0]
+    assert [model.objects.count() for model in (Dataset, Experiment, Label, Summary, Project)] == [0] * 5
     assert loaded(model_named("mine")).card.dataset == "demo"
     Service.objects.all().delete()
     assert offer_demo() is None

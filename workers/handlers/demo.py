@@ -1,12 +1,17 @@
-"""Importing the demo, and launching its experiment and its studies."""
+"""Importing the demo, and launching its experiment, its labelling project and its studies."""
 
 from annotations.datasets.importing import Importer, Request
 from annotations.datasets.models import Dataset
 from annotations.datasets.report import ImportReport
 from annotations.experiments.actions import launch
+from annotations.inference.actions import shipped_model
 from annotations.jobs.actions import enqueue
 from annotations.jobs.leases import Lease
 from annotations.portal.actions import DEMO_CREDIT, DEMO_FOLDER, DEMO_NAME
+from annotations.workbench.actions.projects import create_project
+from annotations.workbench.forms.projects import policies_of
+from annotations.workbench.models import Project, Task
+from annotations.workbench.schemes import risk_draft
 from summarizers.budget import Budget
 from summarizers.catalog import parse_systems
 from summarizers.corpora import tosdr
@@ -24,9 +29,16 @@ def handle(lease: Lease) -> None:
     def finish(dataset: Dataset | None, report: ImportReport) -> None:
         assert dataset is not None
         launch(dataset, PLAN, "Demo: risk models against the baselines", inline=lease.job.inline)
+        _start_project(dataset)
         enqueue("demo-studies", "Set up the demo's studies", {}, inline=lease.job.inline)
         lease.succeed(url=dataset.get_absolute_url(), notes=report.lines())
 
     request = Request(DEMO_NAME, "The demo", credit=DEMO_CREDIT, invented=True)
     with open_source(DEMO_FOLDER) as files:
         Importer(tosdr.read_folder(files), request, lease, sandbox.read_file).run(finish)
+
+
+def _start_project(dataset: Dataset) -> None:
+    source, model = dataset.collection, shipped_model()
+    project = Project(name="Demo: find the risks", task=Task.RISKS, source=source, model=model, retrain_every=25)
+    create_project(project, risk_draft(source, model), list(policies_of(source)), user=None)

@@ -22,7 +22,9 @@ from summarizers.text.names import key_of
 
 
 @transaction.atomic
-def create_project(project: Project, draft: Draft, policies: Sequence[Policy], *, draw: int = 0, user: User) -> Project:
+def create_project(
+    project: Project, draft: Draft, policies: Sequence[Policy], *, draw: int = 0, user: User | None
+) -> Project:
     """`project` is unsaved. With `draw`, that many of the policies are taken at random."""
     if project.is_test_set:
         project.order, project.model, project.blind_percent, project.retrain_every = Order.DOCUMENT, None, 100, 0
@@ -45,7 +47,7 @@ def create_pooled_project(project: Project, draft: Draft, *, user: User) -> Proj
 
 
 @transaction.atomic
-def add_policies(project: Project, policies: Sequence[Policy], *, user: User) -> Job:
+def add_policies(project: Project, policies: Sequence[Policy], *, user: User | None) -> Job:
     if not policies:
         raise BadInput("There are no policies to label there. Add or import some first.")
     return _submit(project, "project-stock", "Prepare", user, policies=[policy.pk for policy in policies])
