@@ -18,6 +18,7 @@ NAMES = (
     "encoding",
     "matching",
     "workbench",
+    "paging",
     "replay",
     "ratings",
     "preset",

@@ -6,6 +6,7 @@ from annotations.articles import api as articles
 from annotations.corpus import api as corpus
 from annotations.datasets import api as datasets
 from annotations.experiments import api as experiments
+from annotations.exports import api as exports
 from annotations.inference.api import models, reading, systems
 from annotations.labels import api as labels
 from annotations.portal import api as portal
@@ -25,6 +26,7 @@ RESOURCES = (
     *(experiments.Presets, experiments.Experiments, experiments.Outcomes),
     *(studies.Studies, parts.StudyPolicies, parts.Conditions, parts.Stimuli, parts.Questions),
     *(results.Participants, results.Ratings),
+    exports.Exports,
     portal.Demo,
 )
 

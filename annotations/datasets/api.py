@@ -14,11 +14,12 @@ from annotations.datasets.models import ALIGNERS, Dataset, FrozenContract, Impor
 from annotations.datasets.views import TEST_SHARE
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
-from annotations.rest.bodies import Body, ByName, Data, Upload, check_upload, choice, flag, text
+from annotations.rest.bodies import Body, ByName, Data, Upload, check_upload, choice, flag, strings, text
 from annotations.rest.jobs import starts
 from annotations.rest.listing import IdFilter
 from annotations.rest.resources import Listed, Shown
 from annotations.rest.routes import ONE
+from summarizers.corpora.hints import Hints, pairs_in
 from summarizers.corpora.layouts import LAYOUTS
 from summarizers.trials import try_corpus
 
@@ -34,12 +35,21 @@ class NewImport(Body):
     name = text("The dataset to make or add to. The file's name, if left out.")
     layout = choice(LAYOUTS, "If it is recognised wrongly.")
     aligner = choice(ALIGNERS, "How quotes are matched to sentences.")
-    credit = text("Who labelled it, and its licence.", max_length=500)
+    credit = text("Who labelled it.", max_length=500)
+    licence = text(max_length=200)
+    columns = strings("For a table, the column of each role that is not recognised, as in text=Clause.")
+    classes = strings("The class that each of its labels means, as in risky=bad.")
+    categories = flag("A label that is no class is a category.")
     dry_run = flag("Report, and store nothing.")
 
     def validate(self, data: Data) -> Data:
         data["name"] = actions.check_name(data.get("name") or PurePath(data["file"].name).stem)
-        check_upload("file", data["file"], try_corpus, data.get("layout", ""))
+        columns, classes = (
+            pairs_in(data.pop("columns", ()), "text=Clause"),
+            pairs_in(data.pop("classes", ()), "risky=bad"),
+        )
+        data["hints"] = Hints(columns, classes, data.pop("categories", False))
+        check_upload("file", data["file"], try_corpus, data.get("layout", ""), data["hints"])
         return data
 
 
@@ -68,7 +78,7 @@ class DatasetRow(Shown):
 
     class Meta:
         model = Dataset
-        fields = ["id", "name", "credit", "aligner", "invented", "is_test_set", "locked", "test_runs"]
+        fields = ["id", "name", "credit", "sources", "aligner", "invented", "is_test_set", "locked", "test_runs"]
 
 
 class DatasetInFull(DatasetRow):
@@ -100,7 +110,7 @@ class SnapshotInFull(SnapshotRow):
     warnings = serializers.SerializerMethodField(help_text="About labels that were made with a model's help.")
 
     class Meta(SnapshotRow.Meta):
-        fields = [*SnapshotRow.Meta.fields, "scheme", "cases", "warnings"]
+        fields = [*SnapshotRow.Meta.fields, "scheme", "sources", "cases", "warnings"]
 
     def get_warnings(self, snapshot: Snapshot) -> list[str]:
         return bias_warnings(snapshot)
@@ -180,5 +190,7 @@ class Contracts(Listed):
     """Each service of a snapshot, with its fold."""
 
     prefix, noun = "contracts/", "contract"
-    queryset = FrozenContract.objects.select_related("service").defer("judgements", "plain", "segments")
+    queryset = FrozenContract.objects.select_related("service").only(
+        "snapshot", "service__key", "group", "fold", *SIZES
+    )
     serializer_class, filterset_class = ContractRow, ContractFilters

@@ -17,7 +17,7 @@ from annotations.experiments.models import Experiment, Outcome
 from annotations.inference.queries import stored_systems
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
-from annotations.rest.bodies import Body, Budgeted, Data, Upload, check_upload, choice, filled, text, whole
+from annotations.rest.bodies import Body, Budgeted, Data, Upload, check_upload, choice, filled, strings, text, whole
 from annotations.rest.jobs import starts
 from annotations.rest.listing import IdFilter, one_page, one_page_of
 from annotations.rest.resources import Listed, Resource, Shown, attachment
@@ -31,14 +31,10 @@ from summarizers.trials import try_scores
 JUDGED = {"sentences": Task.RISKS, "lines": Task.OUTPUTS}
 
 
-def _names(help_text: str) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(), required=False, help_text=help_text)
-
-
 class NewExperiment(Budgeted):
     dataset = dataset_field()
     preset = choice(PRESETS, "The other fields override it.", default=DEFAULT_PRESET)
-    systems = _names("Such as lead and tfidf-rf:c=4.")
+    systems = strings("Such as lead and tfidf-rf:c=4.")
     folds = whole()
     seeds = whole("Runs of each system that draws random numbers.")
     correction = choice(CORRECTIONS)
@@ -49,7 +45,7 @@ class NewExperiment(Budgeted):
     categories = text("The classifier for systems that work by category, or labels.")
     encoder = text("In PrivBERT's place.")
     matcher = text("A trained matcher for privbert-summ.")
-    metrics = _names("Further metrics, which other packages register.")
+    metrics = strings("Further metrics, which other packages register.")
     name = text(max_length=200)
 
     def validate(self, data: Data) -> Data:
@@ -85,7 +81,7 @@ class NewPool(Body):
         JUDGED, "The unlabelled sentences that the systems chose, or the lines that they wrote.", required=True
     )
     budget = serializers.CharField(help_text="Such as 6 sentences.")
-    systems = _names("All that have something of that kind, if left out.")
+    systems = strings("All that have something of that kind, if left out.")
     annotators = whole("For each item.")
 
 

@@ -61,6 +61,11 @@ def whole(help_text: str = "", **more: Any) -> serializers.IntegerField:
     return serializers.IntegerField(help_text=help_text or None, **limits)
 
 
+def strings(help_text: str) -> serializers.ListField:
+    """An optional list of them. In multipart, repeat the field."""
+    return serializers.ListField(child=serializers.CharField(), required=False, help_text=help_text)
+
+
 def flag(help_text: str = "") -> serializers.BooleanField:
     return serializers.BooleanField(required=False, help_text=help_text or None)
 

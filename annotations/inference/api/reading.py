@@ -29,8 +29,8 @@ def _risk_model(name: str) -> RiskModel:
     return actions.model_named(name)
 
 
-def model_field(help_text: str) -> ByName:
-    return ByName(_risk_model, required=False, help_text=help_text)
+def model_field(help_text: str, *, required: bool = False) -> ByName:
+    return ByName(_risk_model, required=required, help_text=help_text)
 
 
 class Text(Body):

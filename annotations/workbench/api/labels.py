@@ -44,13 +44,14 @@ class LabelRow(Shown):
     project = serializers.IntegerField(allow_null=True)
     author = serializers.CharField(allow_null=True, help_text="The user who made it here.")
     annotator = serializers.CharField(help_text="For an imported one, its source's id for the person.")
+    resolves = serializers.BooleanField(help_text="It was imported as its sentence's resolved label.")
     current = serializers.BooleanField(help_text="False once it has been replaced, withdrawn or imported again.")
 
     class Meta:
         model = Label
         fields = [
             *("id", "version", "start", "end", "text", "classification", "classes", "case", "note"),
-            *("origin", "project", "author", "annotator", "replaces", "current", "created"),
+            *("origin", "project", "author", "annotator", "resolves", "replaces", "current", "created"),
         ]
 
 
