@@ -29,7 +29,7 @@ def make_study(policies: int = 8, extra: Sequence["Question"] = (), opened: bool
             name=f"Service {number}", invented=False, words=7, segmentations=[], versions=[], documents=documents
         )
         Stimulus.objects.bulk_create(
-            Stimulus(policy=policy, condition=one, lines=[f"Point {number}.{at}"], metrics={"rouge1_quotes": at / 9})
+            Stimulus(policy=policy, condition=one, lines=[f"Point {number}.{at}"], metrics={"rougeLsum_quotes": at / 9})
             for at, one in enumerate(conditions)
         )
     for question in extra:

@@ -117,7 +117,7 @@ class Draft(Script):
         if any(None in row for row in self.cells):
             yield "Some summaries have not been made yet."
         if faulty := sum(bool(one.problem) for one in self.stimuli.values()):
-            yield f"Summaries that cannot be used: {faulty}. The table of lengths says why."
+            yield f"Summaries that cannot be used: {faulty}."
 
     def _unsound(self) -> Iterator[str]:
         primary = next((question for question in self.questions if question.primary), None)

@@ -22,17 +22,18 @@ from summarizers.ratings.results import Results
 
 
 def write_up(collected: Collected, results: Results, unfiltered: Results) -> tuple[Report, str]:
-    """The report and its methods paragraph. `unfiltered` also counts those who finished and were excluded."""
+    """The report and its methods section. `unfiltered` also counts those who finished and were excluded."""
     study = collected.draft.study
-    paragraph = f"{study_methods(collected)} {methods(results)}"
+    paragraphs = [study_methods(collected), methods(results)]
     parts = [
         *sections(results),
         _without_exclusions(results, unfiltered),
         people(collected),
-        Section("Methods", [paragraph]),
+        Section("Methods", paragraphs),
     ]
     mark = SIMULATED * study.simulated
-    return Report(study.name, f"{mark} {finding(results)}".strip(), results.warnings, parts, mark), paragraph
+    report = Report(study.name, f"{mark} {finding(results)}".strip(), results.warnings, parts, mark)
+    return report, "\n\n".join(paragraphs)
 
 
 def with_caveats(collected: Collected, results: Results) -> Results:

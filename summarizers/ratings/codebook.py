@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from summarizers.text.tables import Row, read_table, write_csv
 from summarizers.types import Scores
 
 BEST = ("high", "low", "middle")
-NUMBER = r"[-+−]?\d{1,9}(?:[.,]\d+)?"
+NUMBER = r"[-+−]?\d{1,9}(?:[.,]\d+)?(?:[eE][-+]?\d{1,2})?"
 LABEL_SEPARATOR = "|"
 
 
@@ -45,7 +46,7 @@ class Scale:
 
 
 def question_key(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def number_in(text: str) -> float:

@@ -50,9 +50,11 @@ def _bars(axes: Axes, found: Findings) -> None:
     shares = np.array([[100 * dict(one.counts).get(at, 0) / one.n for at in points] for one in found.systems.values()])
     left = -(shares[:, points < scale.middle].sum(axis=1) + shares[:, points == scale.middle].sum(axis=1) / 2)
     reach = max(-left.min(), left.max() + 100) + 2
+    # Red against blue reads as bad against good, and where the midpoint is best, neither end is good.
+    colours = matplotlib.colormaps["PuOr" if scale.best == "middle" else "RdBu"]
     for at, point in enumerate(points):
         lean = (point - scale.middle) / (scale.high - scale.middle) * (-1 if scale.best == "low" else 1)
-        colour = matplotlib.colormaps["RdBu"](0.5 + 0.38 * lean) if lean else NEUTRAL
+        colour = colours(0.5 + 0.38 * lean) if lean else NEUTRAL
         name = f"{point:g} {short_label(scale.labels[at])}" if scale.labels else f"{point:g}"
         bars = axes.barh(range(len(shares)), shares[:, at], 0.7, left, color=colour, edgecolor="white", label=name)
         labels = [f"{share:.0f}%" if share >= SMALLEST_LABELLED else "" for share in shares[:, at]]

@@ -184,7 +184,7 @@ def p_value(p: float | None) -> str:
 
 
 def verdict(pair: Pair, found: Findings) -> str:
-    return _winner(pair, found) or ("untested" if pair.p is None else "not shown")
+    return _winner(pair, found) or ("untested" if pair.p is None else "undecided")
 
 
 def _winner(pair: Pair, found: Findings) -> str:
@@ -236,8 +236,8 @@ def _tests(stem: str, key: str, found: Findings) -> Iterator[Table]:
     ]
     note = (
         f"The first system's mean {what} less the second's, from a mixed model over raters and documents. "
-        f"d is in pooled standard deviations. Holm's correction is over these {len(rows)} pairs."
-    )
+        "d is in pooled standard deviations."
+    ) + f" Holm's correction is over these {len(rows)} pairs." * (len(rows) > 1)
     header = ["Pair", "Better", "Difference", "d", "df", "p", "p (Holm)"]
     yield Table(f"{stem}-pairs", f"Differences in {key}", header, rows, note, text_columns=2, minor=len(rows) > 15)
     rows = [
@@ -283,21 +283,22 @@ def _agreement(results: Results) -> Table:
 def _metrics(results: Results) -> Iterator[Table]:
     def cells(one: Correlation | None) -> list[str]:
         if one is None:
-            return ["undefined", NONE, NONE, NONE]
-        return [estimate(one.spearman, one.ci), f"{one.kendall:z.2f}", estimate(one.system_kendall, None), f"{one.n:,}"]
+            return [NONE, "undefined", NONE, NONE]
+        return [f"{one.n:,}", estimate(one.spearman, one.ci), f"{one.kendall:z.2f}", estimate(one.system_kendall, None)]
 
-    header = ["Metric", "Spearman's ρ", "Kendall's τ", "τ between systems", "Summaries"]
+    header = ["Metric", "Summaries", "Spearman's ρ", "Kendall's τ", "τ between systems"]
     note = (
         "Each summary's score against its mean rating; positive means that the metric agrees with the raters. "
-        f"The 95% interval resamples documents. τ between systems needs {FEWEST_RANDOM} systems."
+        "The 95% interval resamples documents."
     )
     for at, (stem, (key, found)) in enumerate(zip(stems(results), results.questions.items(), strict=True)):
-        rows = [[_metric_name(name), *cells(one)] for name, one in found.correlations.items()]
-        yield Table(f"{stem}-metrics", f"Correlation with {key}", header, rows, note, minor=at > 0)
+        width = len(header) - (len(found.systems) < FEWEST_RANDOM)
+        rows = [[_metric_name(name), *cells(one)][:width] for name, one in found.correlations.items()]
+        yield Table(f"{stem}-metrics", f"Correlation with {key}", header[:width], rows, note, minor=at > 0)
 
 
 def _metric_name(column: str) -> str:
-    metric, _, reference = column.partition("_")
+    metric, _, reference = column.lower().partition("_")
     if metric not in METRIC_NAMES or not (reference.isalpha() or not reference):
         return column
     return METRIC_NAMES[metric] + (f" ({reference})" if reference else "")

@@ -2,6 +2,7 @@
 
 import math
 import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -80,6 +81,9 @@ def read_sheet(data: bytes, name: str, scale: Scale | None, codebook: Mapping[st
         "Rows without a score were left out": [f"row {row.number}" for row in blank],
         "Rows that repeat an earlier one count once": [f"row {row.number}" for row in repeats],
         "Names that differ only in letter case or spacing were read as one": merged,
+        "Names that differ only by a mark at one end were kept apart": [
+            pair for column in NAMES for pair in _lookalikes({getattr(one, column) for one in ratings})
+        ],
     }
     warnings = [f"{note}: {_some(found)}." for note, found in notes.items() if found]
     order = [*codebook, *sorted(scales)]
@@ -91,6 +95,14 @@ def _spellings(names: Iterable[str]) -> dict[str, str]:
     counts = Counter(names)
     commonest = {question_key(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
     return {name: commonest[question_key(name)] for name in counts}
+
+
+def _lookalikes(names: Iterable[str]) -> list[str]:
+    """A stray full stop makes a new system, but B and B+ may really be two, so they are only pointed out."""
+    alike = defaultdict(list)
+    for name in sorted(names):
+        alike[name.casefold().strip(string.punctuation + " ")].append(repr(name))
+    return [" and ".join(group) for group in alike.values() if len(group) > 1]
 
 
 def _described(row: Row, question: str, codebook: Mapping[str, Scale], otherwise: Scale | None) -> Scale:
@@ -129,7 +141,8 @@ def _optional(row: Row, column: str) -> float | None:
 
 def _note_metrics(row: Row, columns: Sequence[str], known: dict[str, float]) -> None:
     for column in columns:
-        if (value := _optional(row, column)) is not None and known.setdefault(column, value) != value:
+        name = column.replace("rougel", "rougeL")  # Headers are read in small letters.
+        if (value := _optional(row, column)) is not None and known.setdefault(name, value) != value:
             raise row.error(f"{column} differs from an earlier row of the same document and system.")
 
 

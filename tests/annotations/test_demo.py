@@ -32,6 +32,7 @@ def test_the_demo_is_marked_and_one_click_removes_it_and_nothing_else(import_fol
         assert "Simulated ratings." in admin_client.get(f"/studies/{pilot.pk}/files/{name}").text, name
     rated = rows_of(admin_client.get(f"/studies/{pilot.pk}/files/ratings.csv"))
     assert len(rated) == 12 * 18 and all(row["rater"].startswith("simulated-") for row in rated)
+    assert all(15 < float(row["seconds"]) < 150 for row in rated)
     assert "Thank you" in Visitor(demo_study()).join().finish().text
     assert [str(one) for one in demo_study().participants.all()] == ["P001"]
     own = clone(pilot, bar_earlier=False)

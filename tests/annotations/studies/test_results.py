@@ -45,7 +45,7 @@ def test_the_report_credits_each_rating_to_its_system_and_its_export_gives_the_s
     work_off()
     page = admin_client.get(f"/studies/{study.pk}/results/").text
     assert "On completeness, hidden-gamma was rated best (mean 5.00" in page and "<script>alert" not in page
-    assert "The rules excluded 1 of the 7 who finished" in page
+    assert "The rules excluded 1 of the 7 who finished" in page and "ROUGE-L (quotes)" in page
 
     files = {
         name: admin_client.get(f"/studies/{study.pk}/files/{name}") for name in re.findall(r'files/([^"]+)"', page)
@@ -57,7 +57,7 @@ def test_the_report_credits_each_rating_to_its_system_and_its_export_gives_the_s
     assert "This summary is easy to understand." in files["datasheet.md"].text
     ours = json.loads(files["results.json"].content)
     assert [one["mean"] for one in ours["questions"]["completeness"]["systems"].values()] == [1, 3, 5]
-    assert ours["questions"]["completeness"]["correlations"]["rouge1_quotes"]["spearman"] == pytest.approx(1)
+    assert ours["questions"]["completeness"]["correlations"]["rougeLsum_quotes"]["spearman"] == pytest.approx(1)
     assert [one["n"] for one in ours["reading"].values()] == [12, 12, 12]
 
     for name in ("ratings.csv", "codebook.csv"):

@@ -38,6 +38,7 @@ def workbook():
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         "Our pilot\n\n" + CLEAN.replace("\nr2", "\n\n,,,,\nr2").replace(",", " , "),
         CLEAN.replace("rater,document", "Rater,DOCUMENT").replace("r1,d2,A,clear", "R1,d2,a,Clear"),
+        CLEAN.replace("r2,d1,A,clear,2", "r2,d1,A,\N{FULLWIDTH LATIN SMALL LETTER C}lear,2E+00"),
         workbook(),
     ],
 )
@@ -49,6 +50,7 @@ def test_whatever_is_left_out_or_merged_is_named():
     sheet = read(CLEAN + "r3,d1,A,clear,NA\nr1,D1,A,clear,4\n")
     assert sheet.ratings == RATINGS
     assert [warning.partition(": ")[2] for warning in sheet.warnings] == ["row 6.", "row 7.", "'D1' as 'd1'."]
+    assert read(CLEAN + "r3,d1,A.,clear,4\n").warnings[0].endswith("kept apart: 'A' and 'A.'.")
 
 
 @pytest.mark.parametrize(

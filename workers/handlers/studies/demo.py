@@ -1,14 +1,16 @@
 """The demo's two studies: a closed pilot whose ratings are simulated, and its open copy, which has none."""
 
 import random
+from datetime import timedelta
 
 from annotations.datasets.snapshots import take_snapshot
 from annotations.jobs.leases import Lease
 from annotations.portal.actions import demo_dataset
 from annotations.studies import actions, answering, building, joining
-from annotations.studies.models import Kind, Presentation, Status, Study
+from annotations.studies.models import Kind, Participant, Presentation, Status, Study
 from annotations.studies.presets import POOL, add_article_questions
 from annotations.studies.queries import candidate_services
+from annotations.studies.readiness import minutes_on
 from annotations.studies.screens import SECOND_TRY, Item
 from summarizers.budget import Budget
 from summarizers.catalog import parse_systems
@@ -59,6 +61,19 @@ def _simulate(study: Study) -> None:
             quality = sum(panel.stimulus.metrics.get("rouge2_quotes", 0) for panel in screen.panels)
             values = {item.field: str(_choice(item, quality, draw.gauss(leniency, 0.7))) for item in screen.all_items}
             answering.submit_screen(participant, screen.step, values)
+        _slow_down(participant, pace=draw.lognormvariate(0, 0.3))
+
+
+def _slow_down(participant: Participant, pace: float) -> None:
+    """Spread their steps over the time that the builder expects them to take, ending when they did."""
+    assert participant.finished is not None
+    screens, at = answering.screens_of(participant), participant.finished
+    for entry in reversed(participant.reached[:-1]):
+        participant.answers.filter(step=entry[0]).update(at=at)
+        at -= timedelta(minutes=pace * minutes_on(screens[entry[0]], participant.study))
+        entry[1] = at.timestamp()
+    participant.joined = at
+    participant.save(update_fields=["joined", "reached"])
 
 
 def _choice(item: Item, quality: float, noise: float) -> int:
