@@ -64,7 +64,8 @@ def start_judging(
     project = Project(name=name, task=task, source=source, experiment=experiment.pk, annotators=annotators)
     project.pool = {"budget": budget, "systems": list(systems)}
     project.chosen_by = [f"the systems of experiment {experiment.pk}"]
-    draft = (schemes.verdict_draft if judges_lines else schemes.risk_draft)(source, shipped_model())
+    cases = experiment.snapshot.cases_by_key.values() if experiment.snapshot else ()
+    draft = schemes.verdict_draft(cases) if judges_lines else schemes.risk_draft(source, shipped_model())
     return create_pooled_project(project, draft, user=user)
 
 

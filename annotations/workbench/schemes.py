@@ -1,6 +1,6 @@
 """The classes, cases and examples of a project, and the text in which an admin edits them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from annotations.corpus.models import Collection
@@ -35,8 +35,9 @@ def risk_draft(source: Collection | None, model: RiskModel) -> Draft:
     return Draft("ToS;DR's classes", CLASSES, cases=[replace(case, description="") for case in cases.values()])
 
 
-def verdict_draft(source: Collection | None, model: RiskModel) -> Draft:
-    return replace(risk_draft(source, model), title="Verdicts on written lines", classes=VERDICTS)
+def verdict_draft(cases: Iterable[Case]) -> Draft:
+    """With the snapshot's own cases and no others, since coverage is counted in those."""
+    return Draft("Verdicts on written lines", VERDICTS, cases=list(cases))
 
 
 def case_keys(cases: Sequence[Case]) -> dict[str, str]:

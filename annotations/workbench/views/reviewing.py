@@ -47,11 +47,10 @@ def adjudicate(request: HttpRequest, pk: int, item: int) -> HttpResponse:
     project = reviewed_project(request, pk)
     found = get_object_or_404(project.items.current(), pk=item)
     show, items = _listed(request, project)
-    following = items.filter(pk__gt=item).first() or items.exclude(pk=item).first()
+    listed = list(items.values_list("pk", flat=True))  # Once, since finding the disputes reads every label.
+    following = min(set(listed) - {item}, key=lambda other: (other < item, other), default=None)
     onward = (
-        reverse("workbench:adjudicate", args=[pk, following.pk])
-        if following
-        else reverse("workbench:review", args=[pk])
+        reverse("workbench:adjudicate", args=[pk, following]) if following else reverse("workbench:review", args=[pk])
     )
     form = RulingForm(request.POST or None, project=project, initial=_ruling_of(found))
     if form.is_valid():
@@ -82,7 +81,7 @@ def adjudicate(request: HttpRequest, pk: int, item: int) -> HttpResponse:
         "keys": keyed(project.guide.scheme.classes),
         "onward": f"{onward}?show={show}",
         "show": show,
-        "left": items.count(),
+        "left": len(listed),
         "list": LISTS[show],
         "steps": found.steps.select_related("member__user", "label").order_by("id"),
     }

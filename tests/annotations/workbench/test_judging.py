@@ -124,7 +124,8 @@ def test_verdicts_on_written_lines_become_faithfulness_and_coverage(admin_client
         assert "careless" not in json.dumps(cards) + person.client.get(f"{person.url}queue/").text
         person.send(*(person.answer(card, said[card["claim"]][0], case=said[card["claim"]][1]) for card in cards))
     doubted = next(card for card in cards if card["claim"] == SHUT)
-    assert words_of(doubted) == CLOSES
+    assert (words_of(doubted), doubted["cases"][0], doubted["unplaced"]) == (CLOSES, "shuts", False)
+    assert {case["key"] for case in project.guide.scheme.cases} == {"shuts", "tracks"}
     bob.label(doubted, "supported", case="tracks")
     assert verdicts.disputed(project).get().pk == doubted["id"]
     rae.client.post(f"{rae.url}review/majority/")

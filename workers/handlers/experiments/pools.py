@@ -84,4 +84,4 @@ def _pooled(share: Share, known: verdicts.ByPlace) -> Iterator[Pooled]:
     yield from (Pooled(*share.places[one]) for one in share.wanted if isinstance(one, int) and one not in done)
     # Found afresh for every line alike, since a passage that only some systems' lines had would give them away.
     for line, nearest in zip(lines, nearest_sentences(lines, share.tested.example.contract), strict=True):
-        yield Pooled(*share.places[nearest or 0], line)
+        yield Pooled(*share.places[nearest or 0], line, unplaced=nearest is None)

@@ -11,6 +11,7 @@ from annotations.experiments.models import Experiment
 from annotations.workbench import verdicts
 from annotations.workbench.models import Task
 from summarizers.evaluation import judged
+from summarizers.evaluation.estimates import few_services
 from workers.handlers.experiments.pools import Share, shares_of
 
 
@@ -29,10 +30,11 @@ def take_verdicts(experiment: Experiment) -> Judged:
         for share, own, counts in zip(shares, found, counted, strict=True):
             _score(taken, share, own, is_counted=counts)
         if not all(counted):
-            taken.warnings.append(
+            warning = (
                 f"At {budget}, the {'lines' if task == Task.OUTPUTS else 'pooled sentences'} of {sum(counted)} of the "
                 f"{len(shares)} services are all judged and undisputed. Scores from verdicts are on those alone."
             )
+            taken.warnings.append(" ".join([warning, *(few_services(sum(counted)) if any(counted) else ())]))
     if any(known.values()):
         count = sum(len(own) for kind in (taken.sentences, taken.lines) for own in kind.values())
         taken.signature = f"resolved:{count}|sha256:{digest([taken.sentences, taken.lines])[:12]}"

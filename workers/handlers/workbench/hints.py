@@ -20,8 +20,8 @@ CANDIDATES = 8
 class Hints:
     def __init__(self, project: Project, model: RiskModel) -> None:
         self._model = model
-        self._cases = {case["key"]: Case(**case) for case in project.guide.scheme.cases}
-        self._keys = case_keys(list(self._cases.values()))
+        self.cases = [Case(**case) for case in project.guide.scheme.cases]
+        self._by_key, self._keys = {case.key: case for case in self.cases}, case_keys(self.cases)
 
     def give(self, parts: Sequence[Segmentation], items: Sequence[Item]) -> None:
         """`items` are all the sentences of the parts, in order."""
@@ -43,7 +43,7 @@ class Hints:
         return [[self._keys[case.key] for case in row if case.key in self._keys][:TOP_CASES] for row in likeliest]
 
     def suggestion(self, sure_case: str, *, is_risky: bool) -> dict[str, Any]:
-        case = self._cases.get(sure_case)
+        case = self._by_key.get(sure_case)
         if case and case.classification and case.is_risky == is_risky:
             return {"classes": [case.classification], "case": case.key}
         return {"classes": ["bad" if is_risky else "neutral"], "case": ""}

@@ -10,16 +10,21 @@ from annotations.jobs.leases import Lease
 from annotations.workbench.actions.stocking import store_text
 from annotations.workbench.layout import new_items, new_text
 from annotations.workbench.models import Item, Project, Task
+from summarizers.outside.written import nearest_sentences
 from summarizers.types import Boundary, Contract, Document
-from workers.handlers.workbench.hints import Hints
+from workers.handlers.workbench.hints import TOP_CASES, Hints
 
 
 class Pooled(NamedTuple):
-    """A sentence to be labelled, by its number. With a `claim`, that is judged, and this is the sentence nearest it."""
+    """A sentence to be labelled, by its number. With a `claim`, that is judged, and this is the sentence nearest it.
+
+    A claim that is near nothing is `unplaced`, and is kept with the first sentence.
+    """
 
     segmentation: int
     number: int
     claim: str = ""
+    unplaced: bool = False
 
 
 def store_pool(
@@ -36,8 +41,8 @@ def store_pool(
             items = new_items(project, segmentation, [one.number for one in own])
             for item in items:
                 item.blind, item.priority = True, place + random.random()
-            if hints:
-                _add_claims(items, [one.claim for one in own], hints)
+            if hints and own:
+                _add_claims(items, own, hints)
             # A claim is checked against the whole contract, so its policies are all kept.
             if items or hints:
                 with lease.hold():
@@ -45,7 +50,15 @@ def store_pool(
     lease.succeed(url=project.get_absolute_url())
 
 
-def _add_claims(items: list[Item], claims: list[str], hints: Hints) -> None:
-    alone = Contract(tuple(Document(claim, boundaries=(Boundary(0, len(claim)),)) for claim in claims))
-    for number, (item, claim, cases) in enumerate(zip(items, claims, hints.top(alone) if claims else [], strict=True)):
-        item.number, item.claim, item.cases = number, claim, cases
+def _add_claims(items: list[Item], pool: Sequence[Pooled], hints: Hints) -> None:
+    """A line is in plain English, as cases are, so the case whose title is nearest comes before the model's."""
+    claims = [one.claim for one in pool]
+    titled = nearest_sentences(claims, _alone([case.title for case in hints.cases]))
+    for number, (item, one, at, likely) in enumerate(zip(items, pool, titled, hints.top(_alone(claims)), strict=True)):
+        cases = likely if at is None else list(dict.fromkeys([hints.cases[at].key, *likely]))
+        item.number, item.claim, item.cases = number, one.claim, cases[:TOP_CASES]
+        item.context["unplaced"] = one.unplaced
+
+
+def _alone(texts: Sequence[str]) -> Contract:
+    return Contract(tuple(Document(text, boundaries=(Boundary(0, len(text)),)) for text in texts))

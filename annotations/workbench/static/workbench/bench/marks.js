@@ -17,7 +17,7 @@ export function paint(sheet, card, isCurrent) {
   const tags = [...classes, card.answer?.state === "skipped" && "skipped", card.answer?.flag && "flagged"];
   const pieces = sheet.piecesOf(card);
   for (const piece of pieces) {
-    piece.classList.toggle("current", isCurrent);
+    piece.classList.toggle("current", isCurrent && !card.unplaced);
     piece.classList.toggle("labelled", isLabelled(card));
     piece.classList.toggle("suggested", isHighlighted(card) && !isLabelled(card));
     piece.classList.toggle("unaided", isUnaided(card) && !isLabelled(card));

@@ -77,7 +77,8 @@ export class Queue {
     const neighbour = ([number, start, end]) => this.ledger.card({ text: card.text, number, start, end });
     this.sheet = new Sheet(card, card.claim ? [card] : card.around.map(neighbour));
     say();
-    byId("where").textContent = [card.title, ...card.above].join(" › ");
+    const hint = card.unplaced ? "no passage is near this line" : "the nearest passage is marked, and may not support the line";
+    byId("where").textContent = card.claim ? `${card.title} · ${hint}` : [card.title, ...card.above].join(" › ");
     byId("sheet").replaceChildren(this.sheet.element);
     for (const unit of this.sheet.units) paint(this.sheet, unit, unit === card);
     reveal(this.sheet, card, { centre: true });
