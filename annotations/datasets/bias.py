@@ -14,7 +14,7 @@ def bias_warnings(snapshot: Snapshot, services: Collection[str] | None = None) -
         share = sum(one.sentences_read for one in partial) / sum(one.sentences for one in partial)
         choosers = " and ".join(sorted({name for one in partial for name in one.chosen_by}))
         warnings.append(
-            f"Biased labels: in {_services(len(partial))}, annotators read only {share:.0%} of the sentences, and "
+            f"Biased labels: in {_services(len(partial))}, annotators settled only {share:.0%} of the sentences, and "
             f"{choosers} chose which. A risk that was not chosen stays unlabelled, so results favour whatever chose, "
             "and recall is overstated. A test-set project gives labels without this bias."
         )

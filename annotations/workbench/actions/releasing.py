@@ -37,7 +37,7 @@ def readings_of(project: Project) -> list[Reading]:
             reading = Reading(
                 project=project.pk,
                 segmentation=text.segmentation,
-                chosen_by=" and ".join(project.chosen_by or (project.suggested_by if _was_skimmed(text) else ())),
+                chosen_by=" and ".join(_choosers(project, text)),
                 suggested_by=" and ".join(project.suggested_by),
                 scheme_json=_categories(project),
                 cases=[cases[key] for key in sorted({key for one in labels for key in one.cases})],
@@ -69,6 +69,13 @@ def _votes(text: Text) -> list[Voted]:
         for item, one in given
         if one
     ]
+
+
+def _choosers(project: Project, text: Text) -> list[str]:
+    """What decided which of the policy's items were read. Nothing did if all were."""
+    if not (project.is_pooled or verdicts.unread(project).filter(text=text).exists()):
+        return []
+    return project.chosen_by or (project.suggested_by if _was_skimmed(text) else [])
 
 
 def _was_skimmed(text: Text) -> bool:

@@ -154,6 +154,6 @@ def test_a_report_warns_when_only_what_a_model_put_first_was_read(admin_client, 
     ann.send(*(ann.answer(card, truthful(words_of(card))) for card in ann.next(15)))
     admin_client.post(f"{ann.url}snapshot/", {"dataset": "terms"})
     work_off()
-    warning = "in 5 services, annotators read only 9% of the sentences, and the model default chose which"
+    warning = "in 5 services, annotators settled only 9% of the sentences, and the model default chose which"
     assert any(warning in one for one in run(shops, "lead", 3, "sentences").results.warnings)
     assert warning in admin_client.get(shops.snapshots.first().get_absolute_url()).text

@@ -45,7 +45,7 @@ def test_resolved_labels_and_notes_become_a_snapshot_that_says_what_was_read(adm
     assert example.judgements == {1: Judgement("bad"), 3: Judgement("bad", ("hidden-trackers",))}
     assert example.plain == ("They can throw you out", example.cases["hidden-trackers"].title)
     assert (frozen.read, frozen.chosen_by) == ([[2, 5]], ["the model default"])
-    assert "read only 40% of the sentences, and the model default chose which" in bias_warnings(snapshot)[0]
+    assert "settled only 40% of the sentences, and the model default chose which" in bias_warnings(snapshot)[0]
     assert snapshot_of(admin_client, project, "ours") == snapshot
     ann.label(TRACKS, "neutral")
     assert example_of(*frozen_contracts(snapshot_of(admin_client, project, "ours"))).plain == example.plain[:1]
@@ -60,6 +60,8 @@ def test_in_document_order_a_model_chooses_only_if_people_leap_to_its_highlights
     assert snapshot_of(admin_client, in_order, "ours").contracts.get().chosen_by == []
     ann.label(TRACKS, "bad")
     assert snapshot_of(admin_client, in_order, "ours").contracts.get().chosen_by == ["the model default"]
+    ann.label_all(truthful)
+    assert snapshot_of(admin_client, in_order, "ours").contracts.get().chosen_by == []
 
 
 def test_adjudicated_stands_over_human_over_imported_and_follows_a_new_version(admin_client, import_acme):

@@ -2,6 +2,8 @@
 import { isShortcut } from "./keys.js";
 
 const form = document.getElementById("ruling");
+const [passage, mark] = [".passage", ".passage mark"].map((one) => document.querySelector(one));
+passage.scrollTop = mark.offsetTop - passage.offsetTop - Math.max(0, passage.clientHeight - mark.offsetHeight) / 2;
 
 for (const button of document.querySelectorAll("[data-take]")) {
   button.addEventListener("click", () => {
