@@ -21,6 +21,7 @@ NAMES = (
     "paging",
     "replay",
     "ratings",
+    "exporting",
     "preset",
 )
 

@@ -53,7 +53,7 @@ class Importer:
         self._has_split = any(vote.part for service in incoming.services.values() for vote in service.votes)
         self._batch: Batch | None = None
         self._described: list[Service] = []
-        self._scheme = incoming.scheme
+        self._scheme, self._skipped = incoming.scheme, corpus.Skipped()
 
     def run(self, finish: Callable[[Dataset | None, ImportReport], Any]) -> None:
         request = self._request
@@ -87,9 +87,10 @@ class Importer:
         for number, (key, service) in enumerate(incoming.items()):
             self._lease.progress(number / len(incoming), f"Reading {key}")
             self._import_service(service, stored.get(key), aligner, realign)
+        self._report.notes += self._skipped.notes()
         if not self._report.counts["documents"] and not (dataset and self._report.counts["points"]):
             raise BadInput(
-                " ".join(self._report.problems[:3])
+                " ".join(self._report.problems[:3] or self._skipped.notes())
                 or f"{self._request.source} has no documents. They go in documents/<service>/, beside points.csv."
             )
 
@@ -183,7 +184,7 @@ class Importer:
                 document = self._read(file)
             except BadInput as problem:
                 if self._corpus.crawled:
-                    self._report.notes.append(f"Skipped: {problem}")
+                    self._skipped.add("Documents that are empty or cannot be read were skipped", file.path.name)
                     continue
                 if self._corpus.has_labels:  # Skipping it would quietly lose the labels on it.
                     raise
@@ -241,16 +242,18 @@ class Importer:
         return [case for key, case in cases.items() if stored.get(key) != case]
 
     def _credits(self, dataset: Dataset | None) -> dict[str, Any]:
-        """A credit that comes with new data joins the earlier ones. One that comes alone corrects the typed ones."""
-        request, earlier = self._request, dataset.credits if dataset else []
+        """A credit that comes with new data joins the earlier ones. One that comes alone corrects the last typed."""
+        request, said = self._request, dataset.credit if dataset else ""
+        credits = dataset.credits if dataset else []
         typed = [Credit.stated(request.credit, request.licence)] if request.credit or request.licence else []
-        if typed and not self._report.changed:
-            earlier = [one for one in earlier if one.name]
-        credits = list(dict.fromkeys([*earlier, *self._corpus.credits, *typed]))
-        said = dataset.credit if dataset else ""
-        added = [str(one) for one in self._corpus.credits if str(one) not in said and one not in earlier]
-        credit = str(typed[0]) if typed else " ".join(filter(None, [said, *added]))
-        return {"credit": credit, "sources": list(map(asdict, credits))}
+        wrong = next((one for one in reversed(credits) if not one.name), None)
+        if wrong and typed and typed[0] not in credits and not self._report.changed:
+            typed = [Credit.stated(request.credit or wrong.credit, request.licence or wrong.licence)]
+            if typed != [wrong]:
+                credits.remove(wrong)
+                said = said.replace(str(wrong), "", 1).strip()
+        added = [one for one in dict.fromkeys([*self._corpus.credits, *typed]) if one not in credits]
+        return {"credit": " ".join([said, *map(str, added)]).strip(), "sources": list(map(asdict, credits + added))}
 
     def _lock(self, dataset: Dataset | None) -> dict[str, Any]:
         """An export's locked test split stays locked in the dataset that it starts."""

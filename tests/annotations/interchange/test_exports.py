@@ -178,3 +178,17 @@ def test_two_snapshots_differ_by_services_and_sentences(awkward, import_folder, 
     url = reverse("exports:compare", args=[new.pk])
     assert b"service=zed" in admin_client.get(url).content
     assert b"nobody &lt;b&gt;now" in admin_client.get(url, {"service": "zed"}).content
+
+
+def test_a_credit_can_be_corrected_without_a_new_snapshot(awkward, import_folder, tmp_path):
+    snapshot = snapshot_of("terms")
+    assert "Nothing was new." in import_folder(tmp_path / "awkward", credit="Model-labelled.").result["notes"]
+    import_folder(tmp_path / "awkward", licence="For research only")
+    assert snapshot_of("terms") == snapshot
+    (source,) = snapshot_export(snapshot_of("terms")).about["sources"]
+    assert (source["credit"], source["licence"], source["research_only"]) == (
+        "Model-labelled.",
+        "For research only",
+        True,
+    )
+    assert snapshot_of("terms").dataset.credit == "Model-labelled. Licence: For research only."
