@@ -180,7 +180,7 @@ def _document(own: Record, text: "_Cleaned") -> Document:
 
 def _name_for(text: str) -> str:
     """The same in every annotator's file, whatever ids the tool gave it."""
-    return f"text-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:12]}"
+    return f"text-{hashlib.sha256(clean(text).strip().encode()).hexdigest()[:12]}"
 
 
 class _Cleaned:

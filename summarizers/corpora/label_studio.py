@@ -68,14 +68,14 @@ def _regions(annotation: Record, text: str, skipped: Skipped) -> list[Region]:
     # What was said about a region comes as further results with its id.
     cases = {
         one.text("id"): [*value.names("choices"), *value.names("text")]
-        if one.text("type") == "textarea"
+        if column_name(one.text("type")) == "textarea"
         else value.names("choices")
         for one, value in values
-        if one.text("from_name") == "case" and one.text("type") != "labels"
+        if one.text("from_name") == "case" and column_name(one.text("type")) != "labels"
     }
     regions, offsets = [], Utf16(text)
     for one, value in values:
-        kind = one.text("type")
+        kind = column_name(one.text("type"))
         if kind == "labels":
             regions.append(Region(_span(value, text, offsets), value.names("labels"), cases.get(one.text("id"), ())))
         elif kind in ("hypertextlabels", "paragraphlabels"):

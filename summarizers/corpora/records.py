@@ -22,6 +22,7 @@ SUFFIXES = (*TABLE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".parquet")
 PARQUET = b"PAR1"
 KNOWN_COLUMNS = {"qoutetext", *(name for names in ROLES.values() for name in names)}
 LONGEST_HEADER = 60
+NO_VALUE = ("na", "n/a", "#n/a", "nan", "null")
 
 _column = lru_cache(maxsize=1000)(column_name)
 
@@ -49,7 +50,7 @@ class Record:
     def number(self, name: str) -> int | None:
         if type(value := self.values.get(name)) is int and abs(value) < 10**9:
             return value
-        if not (text := self.text(name)):
+        if (text := self.text(name)).casefold() in ("", *NO_VALUE):
             return None
         if not (whole := re.fullmatch(r"([-−]?\d{1,9})(?:[.,]0{1,2})?", text)):
             raise self.error(f"{name} is {text[:40]!r}. Give a whole number.")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from summarizers.corpora.corpus import Skipped
 from summarizers.corpora.hints import ROLES
@@ -46,7 +47,7 @@ class SentenceTables:
             name, fold, group = stated
             # Folds are dealt by service, so those of bare sentences cannot be kept.
             self._services[stated] = self._words.place_service(name, None if name == UNNAMED else fold, group, record)
-        lines = self._documents[self._services[stated], record.text(about["document"]) or UNNAMED]
+        lines = self._documents[self._services[stated], document_key(record.text(about["document"]) or UNNAMED)]
         lines.settled &= settled
         if not lines.add(line, annotator):
             self._skipped.add("Rows that repeat an earlier text were kept as sentences of their own", record.place)
@@ -54,7 +55,7 @@ class SentenceTables:
     def finish(self) -> None:
         services = self._words.corpus.services
         for (service, document), lines in self._documents.items():
-            services[service].marked.setdefault(document_key(document), []).append(lines.marked())
+            services[service].marked.setdefault(document, []).append(lines.marked())
         if UNNAMED in services:
             self._words.corpus.notes.append(
                 f"No service is named, so the rows form one, called {UNNAMED}. An evaluation needs a service column."
@@ -155,6 +156,7 @@ class SentenceTables:
         return [segment._replace(categories=categories, origin=PUBLISHED, resolves=False, part=part)] * bool(part)
 
 
+@lru_cache(maxsize=1000)
 def document_key(name: str) -> str:
     """A policy that was added by hand has a tilde in its key, which an export must bring back to the same policy."""
     return "~".join(map(key_of, name.split("~")))[:NAME_LENGTH] if "~" in name.strip("~") else key_of(name)

@@ -10,19 +10,18 @@ from summarizers.corpora.folds import DEFAULT_FOLDS, LOCKED, WITHHELD
 from summarizers.corpora.hints import Hints, value_key
 from summarizers.corpora.marks import IMPORTED, ORIGINS
 from summarizers.corpora.published_split import PARTS, category_key
-from summarizers.corpora.records import Record
+from summarizers.corpora.records import NO_VALUE, Record
 from summarizers.errors import BadInput
 from summarizers.text.names import NAME_LENGTH, key_of, title_of
 from summarizers.types import CLASSES, Case, Scheme
 
 MOST_CATEGORIES = 200
-NO_LABEL = ("na", "n/a", "#n/a", "nan", "null")
 
 
 class Vocabulary:
     def __init__(self, corpus: Corpus, hints: Hints) -> None:
         self.corpus, self.hints = corpus, hints
-        self._classes = dict.fromkeys(NO_LABEL, "") | {name: name for name in CLASSES}
+        self._classes = dict.fromkeys(NO_VALUE, "") | {name: name for name in CLASSES}
         self._classes |= {value_key(value): name for value, name in hints.classes.items()}
         self._categories: dict[str, str] = {}
         self.title = "Imported categories"
