@@ -12,14 +12,14 @@ from annotations.labels import api as labels
 from annotations.portal import api as portal
 from annotations.rest import errors, jobs, reference, site
 from annotations.studies.api import parts, results, studies
-from annotations.workbench.api import items, people, projects
+from annotations.workbench.api import items, people, projects, versions
 from annotations.workbench.api.labels import Labels
 
 RESOURCES = (
     *(site.Site, site.Me, jobs.Jobs),
-    *(corpus.Services, corpus.Policies, corpus.Versions),
+    *(corpus.Services, corpus.Policies, corpus.Versions, versions.Changes),
     *(reading.Summaries, reading.Scores, reading.Categories),
-    *(datasets.Datasets, datasets.Snapshots, datasets.Contracts, labels.Points, labels.Cases),
+    *(datasets.Datasets, datasets.Downloads, datasets.Snapshots, datasets.Contracts, labels.Points, labels.Cases),
     *(Labels, projects.Projects, projects.Editions, people.Members, people.Invitations, items.Items),
     *(models.Models, models.PracticeModels, articles.ArticleSets, articles.Articles),
     *(systems.Systems, systems.OutsideSystems),

@@ -33,7 +33,7 @@ class NewVersion(Body):
     documents = serializers.ListField(
         child=Upload(allow_empty_file=True), required=False, help_text="Or files: text, Markdown, HTML, PDF or DOCX."
     )
-    form: type[DocumentsForm] = VersionForm
+    form: Any = VersionForm
 
     def validate(self, data: Data) -> Data:
         data = filled(partial(self.form, files={"documents": data.get("documents")}), data).cleaned_data

@@ -1,6 +1,7 @@
 """Datasets, their imports and their snapshots."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
@@ -13,14 +14,19 @@ from annotations.datasets.bias import bias_warnings
 from annotations.datasets.models import ALIGNERS, Dataset, FrozenContract, Import, Snapshot
 from annotations.datasets.views import TEST_SHARE
 from annotations.jobs import uploads
+from annotations.jobs.checking import read_apart
 from annotations.jobs.models import Job
 from annotations.rest.bodies import Body, ByName, Data, Upload, check_upload, choice, flag, strings, text
 from annotations.rest.jobs import starts
-from annotations.rest.listing import IdFilter
-from annotations.rest.resources import Listed, Shown
-from annotations.rest.routes import ONE
+from annotations.rest.listing import IdFilter, one_page, one_page_of
+from annotations.rest.resources import Listed, Resource, Shown
+from annotations.rest.routes import ONE, get, post
 from summarizers.corpora.hints import Hints, pairs_in
 from summarizers.corpora.layouts import LAYOUTS
+from summarizers.corpora.preview import preview_upload
+from summarizers.downloads.catalogue import PUBLISHED
+from summarizers.errors import BadInput
+from summarizers.text.sandbox import Exhausted
 from summarizers.trials import try_corpus
 
 SIZES = ("sentences", "labelled", "risky", "categorised")
@@ -51,6 +57,47 @@ class NewImport(Body):
         data["hints"] = Hints(columns, classes, data.pop("categories", False))
         check_upload("file", data["file"], try_corpus, data.get("layout", ""), data["hints"])
         return data
+
+
+class Table(Body):
+    file = Upload(help_text="A table of sentences and labels.")
+
+    def validate(self, data: Data) -> Data:
+        try:
+            found = read_apart(data["file"], preview_upload)
+        except Exhausted:
+            raise BadInput(f"{data['file'].name} is too large to look through. Send its first rows.") from None
+        if found is None:
+            raise BadInput(f"{data['file'].name} is in a layout that needs no mapping. Import it as it is.")
+        return asdict(found)
+
+
+class Preview(serializers.Serializer):
+    columns = serializers.ListField(child=serializers.CharField())
+    rows = serializers.ListField(child=serializers.ListField(child=serializers.CharField()), help_text="The first few.")
+    total = serializers.IntegerField()
+    roles = serializers.DictField(child=serializers.CharField(), help_text="The column that is guessed for each.")
+    values = serializers.JSONField(help_text="For each column with few different values, how often each occurs.")
+
+
+class NewDownload(Body):
+    what = choice(PUBLISHED, required=True)
+    name = text("The dataset to make or add to. Called after the download, if left out.")
+
+
+class LiveService(Body):
+    service = serializers.CharField(help_text="Its id, slug, name or domain at tosdr.org.")
+    name = text("The dataset to make or add to. tosdr, if left out.")
+
+
+class Download(serializers.Serializer):
+    what = serializers.CharField()
+    title = serializers.CharField()
+    about = serializers.CharField()
+    credit = serializers.CharField()
+    licence = serializers.CharField()
+    research_only = serializers.BooleanField()
+    url = serializers.URLField()
 
 
 class Lock(Body):
@@ -155,10 +202,39 @@ class Datasets(Listed):
         with uploads.kept(data.pop("file")) as source:
             return actions.submit_import(source, user=self.user, **data)
 
+    @post("preview/", Table, Preview)
+    def preview(self, found: Data) -> Data:
+        """A table's columns and values, from which to write an import's mapping. Nothing is stored."""
+        return found
+
     @starts(f"{ONE}lock/", Lock)
     def lock(self, data: Data) -> Job:
         """Set aside a test split that never trains anything. It cannot be undone."""
         return actions.submit_lock(self.found, data["share"], user=self.user)
+
+
+class Downloads(Resource):
+    """Public corpora, which a worker fetches from their publishers."""
+
+    prefix, noun = "downloads/", "download"
+
+    @get("", one_page_of(Download))
+    def catalog(self) -> Data:
+        """What can be downloaded, and under what licence."""
+        return one_page(
+            {"what": what, "title": one.title, "about": one.about} | asdict(one.credit)
+            for what, one in PUBLISHED.items()
+        )
+
+    @starts("", NewDownload)
+    def start(self, data: Data) -> Job:
+        """Download a corpus and import it."""
+        return actions.submit_download(**data, user=self.user)
+
+    @starts("tosdr-service/", LiveService)
+    def fetch_service(self, data: Data) -> Job:
+        """Add or refresh one service from ToS;DR's live API."""
+        return actions.submit_service(**data, user=self.user)
 
 
 class Snapshots(Listed):
@@ -175,7 +251,7 @@ class Snapshots(Listed):
             .values("snapshot")
             .annotate(all_services=Count("id"), **sums)
         )
-        counts = {row["snapshot"]: row for row in found}
+        counts: dict[int, Any] = {row["snapshot"]: row for row in found}
         for one in page:
             one.counts = {name: counts.get(one.pk, {}).get(f"all_{name}", 0) for name in ("services", *SIZES)}
         return page

@@ -2,20 +2,23 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
-from django.shortcuts import get_object_or_404
+from rest_framework import serializers
 
 from annotations.datasets.models import Snapshot
 from annotations.experiments.models import Experiment
+from annotations.exports import comparing
 from annotations.exports.actions import submit_predictions
 from annotations.exports.responses import PARTS, download
 from annotations.exports.results import experiment_export, study_export
 from annotations.exports.snapshots import TABLES, NotScored, snapshot_export
 from annotations.inference.api.reading import model_field
 from annotations.jobs.models import Job
-from annotations.rest.bodies import Body, Data, choice
+from annotations.rest.bodies import Body, ById, Data, choice
 from annotations.rest.errors import Refusal
 from annotations.rest.jobs import starts
+from annotations.rest.listing import one_page, one_page_of
 from annotations.rest.resources import Resource
 from annotations.rest.routes import FILE, ONE, get
 from annotations.studies.models import Study
@@ -37,15 +40,46 @@ class Predicting(Body):
     model = model_field("A risk model's name.", required=True)
 
 
+class Since(Body):
+    since = ById(Snapshot.objects.all, help_text="The snapshot to compare it with.")
+
+
+class SinceInService(Since):
+    service = serializers.CharField(help_text="A service's key.")
+
+
+class ServiceChange(serializers.Serializer):
+    key = serializers.CharField()
+    name = serializers.CharField()
+    status = serializers.CharField(help_text="added, removed or changed.")
+    aspects = serializers.ListField(child=serializers.CharField(), help_text="What differs, if both snapshots have it.")
+    growth = serializers.DictField(child=serializers.IntegerField())
+
+
+class Difference(serializers.Serializer):
+    counts = serializers.DictField(child=serializers.IntegerField())
+    unchanged = serializers.IntegerField()
+    cases_differ = serializers.BooleanField()
+    services = ServiceChange(many=True)
+
+
+class LabelChange(serializers.Serializer):
+    document = serializers.CharField()
+    status = serializers.CharField()
+    text = serializers.CharField()
+    before = serializers.CharField(help_text="Its class, cases and categories.")
+    after = serializers.CharField()
+
+
 class Exports(Resource):
-    """Each streams, and has an ETag: send it back as If-None-Match, and what is unchanged answers 304."""
+    """An export streams, and has an ETag. Send that back as If-None-Match, and what is unchanged answers 304."""
 
     prefix, noun = "", "export"
 
     @get(f"snapshots/{ONE}export/", FILE, query=SnapshotExport)
     def snapshot(self, query: Data) -> HttpResponseBase:
         """A snapshot's sentences and labels. The same snapshot gives the same bytes."""
-        snapshot, part = self._one(Snapshot), query.pop("part")
+        snapshot, part = self.found, query.pop("part")
         try:
             return download(self.request, snapshot_export(snapshot, **query), part)
         except NotScored as problem:
@@ -54,20 +88,28 @@ class Exports(Resource):
     @starts(f"snapshots/{ONE}predictions/", Predicting)
     def predict(self, data: Data) -> Job:
         """Have a model score every sentence of a snapshot, so that its predictions can be exported."""
-        return submit_predictions(self._one(Snapshot), data["model"], user=self.user)
+        return submit_predictions(self.found, data["model"], user=self.user)
+
+    @get(f"snapshots/{ONE}changes/", Difference, query=Since)
+    def changes(self, query: Data) -> comparing.Difference:
+        """The services that differ between two snapshots."""
+        return comparing.compare(query["since"], self.found)
+
+    @get(f"snapshots/{ONE}changes/sentences/", one_page_of(LabelChange), query=SinceInService)
+    def changed_sentences(self, query: Data) -> Data:
+        """The sentences of one service that were added, removed or labelled anew."""
+        return one_page(comparing.changed_sentences(query["since"], self.found, query["service"]))
 
     @get(f"experiments/{ONE}export/", FILE, query=TableExport)
     def experiment(self, query: Data) -> HttpResponseBase:
         """Every output of every system in an experiment."""
-        return download(self.request, experiment_export(self._one(Experiment), query["format"]), query["part"])
+        return download(self.request, experiment_export(self.found, query["format"]), query["part"])
 
     @get(f"studies/{ONE}export/", FILE, query=TableExport)
     def study(self, query: Data) -> HttpResponseBase:
         """A study's ratings, as `privsum ratings` reads them."""
-        return download(self.request, study_export(self._one(Study), query["format"]), query["part"])
+        return download(self.request, study_export(self.found, query["format"]), query["part"])
 
-    def locate(self) -> None:
-        """Each route has a kind of row of its own."""
-
-    def _one(self, kind: Any) -> Any:
-        return get_object_or_404(kind, pk=self.kwargs["pk"])
+    def rows(self) -> QuerySet[Any]:
+        kinds: dict[str, Any] = {"experiment": Experiment, "study": Study}
+        return kinds.get(self.action, Snapshot).objects.all()

@@ -42,7 +42,7 @@ class Entitled(permissions.BasePermission):
             raise exceptions.NotAuthenticated(
                 "Send the header 'Authorization: Token …'. Make a token on the site, or with privsum token USERNAME."
             )
-        if view.action is None:
+        if request.method.lower() not in view.action_map:
             raise exceptions.MethodNotAllowed(request.method)
         if view.audience == Who.ADMINS and not request.user.is_staff:
             raise exceptions.PermissionDenied("This is for admins only.")

@@ -29,7 +29,7 @@ CODES = {
     429: "throttled",
     500: "server_error",
 }
-TOO_LARGE = {
+TOO_LARGE: dict[type[Exception], str] = {
     RequestDataTooBig: "The request's body is too large. Send documents as files, in multipart/form-data.",
     TooManyFilesSent: "The request has too many files. Send them in one zip.",
     TooManyFieldsSent: "The request has too many fields. Send a long list as JSON.",

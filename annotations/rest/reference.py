@@ -105,7 +105,7 @@ class _Reader:
         elif "enum" in shape:
             kind = " | ".join(str(value) or '""' for value in shape["enum"] if value is not None)
         else:
-            kind = TYPES.get(shape.get("format", ""), shape.get("type", "JSON"))
+            kind = TYPES.get(shape.get("format", "")) or shape.get("type", "JSON")
         return f"{kind}, or null" if shape.get("nullable") else kind
 
     def _resolved(self, shape: Node) -> Node:

@@ -60,8 +60,8 @@ class Resource(viewsets.GenericViewSet):
         for name, handler in inspect.getmembers_static(cls, lambda member: hasattr(member, "route")):
             actions[handler.route.path][handler.route.method] = name
         for own, by_method in sorted(actions.items()):
-            is_named = own == ONE or (not own and ONE not in actions)
-            yield path(root + cls.prefix + own, cls.as_view(by_method), name=cls.noun if is_named else None)
+            name = cls.noun if own == ONE else f"{cls.noun}-{by_method.get('post') or min(by_method.values())}"
+            yield path(root + cls.prefix + own, cls.as_view(by_method), name=name)
 
     @property
     def user(self) -> User:
@@ -128,7 +128,8 @@ class Shown(serializers.ModelSerializer):
 @cache
 def routed_resources() -> list[type[Resource]]:
     _, routes = get_resolver().namespace_dict["api"]
-    return list(dict.fromkeys(one.callback.cls for one in routes.url_patterns if hasattr(one.callback, "cls")))
+    resources = (getattr(route.callback, "cls", None) for route in routes.url_patterns)
+    return list(dict.fromkeys(filter(None, resources)))
 
 
 def attachment(name: str, content: bytes) -> HttpResponse:

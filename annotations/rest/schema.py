@@ -46,7 +46,7 @@ class AutoSchema(openapi.AutoSchema):
         return ["application/json"] * (not any(one.required for one in files)) + ["multipart/form-data"] * bool(files)
 
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        operation = super().get_operation(*args, **kwargs)
+        operation = super().get_operation(*args, **kwargs) or {}
         error = self._get_response_for_code(OpenApiResponse(Error, "What was wrong. Nothing has changed."), "4XX")
         operation["responses"]["4XX"] = error
         return operation

@@ -28,7 +28,8 @@ def handle(lease: Lease) -> None:
     groups = sorted_by(classifier, contract, stage(lease.progress, 0.4, 0.6)) if classifier else None
     example, progress = Example("", contract), stage(lease.progress, 0.6, 1)
     output = write(system, example, budget, assessment, prepared(system), 0, groups=groups, progress=progress)
-    shown = reading.show(contract, range(len(contract.sentences)), assessment and reading.Verdicts.of(assessment))
+    verdicts = reading.Verdicts.of(assessment) if assessment else None
+    shown = reading.show(contract, range(len(contract.sentences)), verdicts)
     chosen = output.sentences or []
     quoted = [replace(shown[number], categories=categories_of(number, groups or {})) for number in chosen]
 

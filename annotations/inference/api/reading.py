@@ -12,6 +12,7 @@ from annotations.corpus.queries import contract_of, current_segmentations, segme
 from annotations.inference import actions, queries
 from annotations.inference.models import CategorySet, RiskModel, ScoreSet, Summary
 from annotations.inference.summarising import submit_summary
+from annotations.jobs.actions import retry
 from annotations.jobs.models import Job
 from annotations.rest.access import Who
 from annotations.rest.bodies import Body, Budgeted, ById, ByName, Data
@@ -39,12 +40,12 @@ class Text(Body):
 
     def validate(self, data: Data) -> Data:
         """It gives `contract`."""
-        version, service = data.get("version"), data.get("service")
-        if bool(version) == bool(service):
+        if ("version" in data) == ("service" in data):
             raise BadInput("Give either a version or a service.")
-        contract = [version.segmentation()] if version else current_segmentations([service]).get(service.pk)
-        if not contract:
-            raise BadInput(f"{service} has no policies.")
+        if "version" in data:
+            contract = [data["version"].segmentation()]
+        elif not (contract := current_segmentations([data["service"]])[data["service"].pk]):
+            raise BadInput(f"{data['service']} has no policies.")
         return super().validate(data) | {"contract": contract}
 
 
@@ -161,7 +162,8 @@ class Scores(Listed):
     @starts("", Scoring)
     def score(self, data: Data) -> Job:
         """Score every sentence, as `privsum classify` does."""
-        return actions.submit_scoring(data.get("model") or actions.reader_model(), data["contract"], self.user)
+        model = data.get("model") or actions.reader_model()
+        return _under_way(actions.submit_scoring(model, data["contract"], self.user))
 
 
 class Categories(Listed):
@@ -176,7 +178,9 @@ class Categories(Listed):
         """Sort sentences with the reader's category classifier."""
         if (classifier := queries.in_the_reader(CLASSIFIER)) is None:
             raise BadInput("The reader has no category classifier. Train one on OPP-115, or promote one.")
-        return actions.submit_sorting(classifier, queries.in_the_reader(MATCHER), data["contract"], self.user)
+        return _under_way(
+            actions.submit_sorting(classifier, queries.in_the_reader(MATCHER), data["contract"], self.user)
+        )
 
 
 class Summaries(Listed):
@@ -193,3 +197,11 @@ class Summaries(Listed):
     def summarise(self, data: Data) -> Job:
         """Summarise a version or a contract, in six sentences unless another length is given."""
         return submit_summary(data["system"], data["contract"], data["budget"], self.user)
+
+
+def _under_way(job: Job) -> Job:
+    """The same request finds its earlier job, and one that failed or was cancelled is run again."""
+    if job.can_retry:
+        retry(job)
+        job.refresh_from_db()
+    return job

@@ -6,7 +6,7 @@ from typing import Any
 
 import django_filters
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
@@ -125,7 +125,7 @@ class Ratings(Resource):
         }
 
     @get(f"{ONE}files/<str:name>", FILE)
-    def file(self) -> HttpResponse:
+    def file(self) -> HttpResponseBase:
         """A file of the report, or answers.csv or datasheet.md, which need no report."""
         return views.file(self.request, self.found.pk, self.kwargs["name"].replace("\0", ""))
 

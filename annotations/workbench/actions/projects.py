@@ -102,10 +102,13 @@ def delete_project(project: Project) -> None:
     project.delete()
 
 
-def submit_retraining(project: Project, user: User | None = None) -> None:
+def submit_retraining(project: Project, user: User | None = None) -> Job:
     """Unless one is waiting already, since that will see the same labels."""
-    if not Job.objects.filter(status=Status.QUEUED, kind="project-rank", arguments__project=project.pk).exists():
-        enqueue("project-rank", f"Retrain for {project}", {"project": project.pk, "rescore": False}, user=user)
+    if not project.is_assisted:
+        raise BadInput("A test set or a pool has no model to retrain.")
+    waiting = Job.objects.filter(status=Status.QUEUED, kind="project-rank", arguments__project=project.pk).first()
+    arguments = {"project": project.pk, "rescore": False}
+    return waiting or enqueue("project-rank", f"Retrain for {project}", arguments, user=user)
 
 
 @transaction.atomic

@@ -16,13 +16,13 @@ from annotations.rest.listing import IdFilter
 from annotations.rest.resources import Shown
 from annotations.rest.routes import ONE, post
 from annotations.workbench import cards, verdicts
-from annotations.workbench.actions import requeueing, reviewing, saving
+from annotations.workbench.actions import reviewing, saving
 from annotations.workbench.actions.claiming import MOST_AT_ONCE, claim
 from annotations.workbench.actions.people import membership
 from annotations.workbench.api.access import WITHIN, InProject
 from annotations.workbench.api.labels import LabelRow, in_full
-from annotations.workbench.forms.reviewing import AGAIN, QUEUE, RequeueForm, RulingForm
-from annotations.workbench.models import Assignment, Gold, Item, Project, State
+from annotations.workbench.forms.reviewing import RequeueForm, RulingForm
+from annotations.workbench.models import Assignment, Gold, Item, State
 from annotations.workbench.models.projects import new_token
 from annotations.workbench.models.work import classes_of
 from summarizers.errors import BadInput
@@ -171,7 +171,7 @@ class Items(InProject):
     @post("requeue/", Requeue, Counted)
     def requeue(self, data: Data) -> Data:
         """Move work back to its annotator, back to the queue, or on to someone else."""
-        return {"items": _requeue(self.project, filled(partial(RequeueForm, project=self.project), data))}
+        return {"items": filled(partial(RequeueForm, project=self.project), data).move()}
 
     def _save(self, data: Data) -> Data:
         item, member = self.found, membership(self.project, self.user)
@@ -186,13 +186,6 @@ class Items(InProject):
         if result["status"] == saving.REFUSED:
             raise BadInput(result["problem"])
         return result
-
-
-def _requeue(project: Project, form: RequeueForm) -> int:
-    to, assignments = form.cleaned_data["to"], form.assignments()
-    if to in (AGAIN, QUEUE):
-        return (requeueing.ask_again if to == AGAIN else requeueing.take_back)(project, assignments)
-    return requeueing.reassign(project, assignments, project.members.get(pk=to))
 
 
 def _words(card: Data) -> str:

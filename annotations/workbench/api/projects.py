@@ -25,7 +25,6 @@ from annotations.workbench.api.figures import Progress, QualityFigures, quality_
 from annotations.workbench.forms import projects as forms
 from annotations.workbench.forms.reviewing import SampleForm
 from annotations.workbench.models import Edition, Project
-from summarizers.errors import BadInput
 
 
 class Guide(Body):
@@ -149,14 +148,9 @@ class Projects(Listed):
     @starts(f"{ONE}policies/", MorePolicies, who=Who.ADMINS)
     def add_policies(self, data: Data) -> Job:
         """Add more of its source's policies."""
-        project = self.found
-        if not project.is_assisted:
-            raise BadInput(
-                "A test set or a pool was drawn once, and adding to it would bias it. Start another project."
-            )
-        among = forms.policies_of(project.source).exclude(pk__in=project.texts.values("version__policy"))
+        among = forms.policies_to_add(self.found)
         policies = filled(partial(forms.PoliciesForm, among=among), data).cleaned_data["policies"]
-        return actions.add_policies(project, policies, user=self.user)
+        return actions.add_policies(self.found, policies, user=self.user)
 
     @starts(f"{ONE}snapshot/", Release, who=Who.ADMINS)
     def release(self, data: Data) -> Job:
@@ -179,12 +173,10 @@ class Projects(Listed):
         draw_sample(self.found, filled(SampleForm, data).cleaned_data["size"])
         return {**progress.tallies(self.found), "sample": progress.outlook(self.found)}
 
-    @post(f"{ONE}retrain/", None, None, who=Who.REVIEWERS)
-    def retrain(self) -> None:
-        """Queue retraining on its labels so far, unless that is queued already."""
-        if not self.found.is_assisted:
-            raise BadInput("A test set or a pool has no model to retrain.")
-        actions.submit_retraining(self.found, self.user)
+    @starts(f"{ONE}retrain/", None, who=Who.REVIEWERS)
+    def retrain(self) -> Job:
+        """Retrain on its labels so far. If that is queued already, this gives that job."""
+        return actions.submit_retraining(self.found, self.user)
 
 
 class Editions(InProject):

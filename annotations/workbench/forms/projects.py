@@ -28,6 +28,12 @@ def policies_of(source: Collection | None) -> QuerySet[Policy]:
     return found.order_by(Lower("service__name"), "key")
 
 
+def policies_to_add(project: Project) -> QuerySet[Policy]:
+    if not project.is_assisted:
+        raise BadInput("A test set or a pool was drawn once, and adding to it would bias it. Start another project.")
+    return policies_of(project.source).exclude(pk__in=project.texts.values("version__policy"))
+
+
 def risk_models() -> QuerySet[RiskModel]:
     trained = RiskModel.objects.filter(origin=RiskModel.Origin.TRAINED)
     return (trained | RiskModel.objects.filter(pk=shipped_model().pk)).order_by("name")

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 
+from annotations.workbench.actions import requeueing
 from annotations.workbench.answers import LONGEST_NOTE
 from annotations.workbench.models import Assignment, Gold, Member, Project, State
 from annotations.workbench.models.work import classes_of
@@ -50,6 +51,12 @@ class RequeueForm(forms.Form):
             (QUEUE, "The queue, for anyone else"),
             *((str(member.pk), str(member)) for member in members if member.active),
         ]
+
+    def move(self) -> int:
+        to, project, assignments = self.cleaned_data["to"], self.project, self.assignments()
+        if to in (AGAIN, QUEUE):
+            return (requeueing.ask_again if to == AGAIN else requeueing.take_back)(project, assignments)
+        return requeueing.reassign(project, assignments, project.members.get(pk=to))
 
     def assignments(self) -> QuerySet[Assignment]:
         which, whose = self.cleaned_data["which"], self.cleaned_data["whose"]

@@ -11,8 +11,7 @@ from django.views.decorators.http import require_POST
 from annotations.accounts.access import admins_only, user_of
 from annotations.accounts.forms import NewAccountForm
 from annotations.workbench.actions import people as actions
-from annotations.workbench.actions import requeueing
-from annotations.workbench.forms.reviewing import AGAIN, QUEUE, RequeueForm
+from annotations.workbench.forms.reviewing import RequeueForm
 from annotations.workbench.models import Assignment, Role, Standing, State
 from annotations.workbench.views.access import frame, own_project, reviewed_project
 from summarizers.errors import unknown
@@ -22,12 +21,7 @@ def people(request: HttpRequest, pk: int) -> HttpResponse:
     project = reviewed_project(request, pk)
     form = RequeueForm(request.POST or None, project=project)
     if form.is_valid():
-        to, assignments = form.cleaned_data["to"], form.assignments()
-        if to in (AGAIN, QUEUE):
-            moved = (requeueing.ask_again if to == AGAIN else requeueing.take_back)(project, assignments)
-        else:
-            moved = requeueing.reassign(project, assignments, project.members.get(pk=to))
-        messages.success(request, f"Items moved: {moved:,}.")
+        messages.success(request, f"Items moved: {form.move():,}.")
         return redirect("workbench:people", pk)
     held = Assignment.objects.filter(member__project=project, state=State.HELD).values_list("member")
     holding = dict(held.annotate(Count("pk")))

@@ -12,7 +12,14 @@ from annotations.jobs.models import Status
 from annotations.workbench import progress
 from annotations.workbench.actions import projects as actions
 from annotations.workbench.actions.releasing import submit_release
-from annotations.workbench.forms.projects import PoliciesForm, ProjectForm, RevisionForm, SettingsForm, policies_of
+from annotations.workbench.forms.projects import (
+    PoliciesForm,
+    ProjectForm,
+    RevisionForm,
+    SettingsForm,
+    policies_of,
+    policies_to_add,
+)
 from annotations.workbench.forms.reviewing import SampleForm
 from annotations.workbench.models import Project
 from annotations.workbench.views.access import frame, own_project, reviewed_project
@@ -76,10 +83,7 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
 @admins_only
 def add_policies(request: HttpRequest, pk: int) -> HttpResponse:
     project = own_project(request, pk)
-    if not project.is_assisted:
-        raise BadInput("A test set or a pool was drawn once, and adding to it would bias it. Start another project.")
-    among = policies_of(project.source).exclude(pk__in=project.texts.values("version__policy"))
-    form = PoliciesForm(request.POST or None, among=among)
+    form = PoliciesForm(request.POST or None, among=policies_to_add(project))
     if form.is_valid():
         actions.add_policies(project, form.cleaned_data["policies"], user=user_of(request))
         return redirect(project)

@@ -110,8 +110,6 @@ def sample(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def retrain(request: HttpRequest, pk: int) -> HttpResponse:
     project = reviewed_project(request, pk)
-    if not project.is_assisted:
-        raise BadInput("A test set or a pool has no model to retrain.")
     submit_retraining(project, user_of(request))
     messages.success(request, "Retraining has been queued. Labelling goes on meanwhile.")
     return redirect(project)

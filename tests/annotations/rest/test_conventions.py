@@ -37,6 +37,7 @@ def ids(rows):
         ("GET", "nothing/", "", 404, "not_found", "listed at /api/docs/"),
         ("POST", "policies", "{}", 404, "not_found", "Add a slash"),
         ("GET", f"jobs/{10**30}/", "", 404, "not_found", "not yours to see"),
+        ("OPTIONS", "policies/", "", 405, "method_not_allowed", "OPTIONS"),
         ("PUT", "policies/", "{}", 405, "method_not_allowed", "PUT"),
         ("POST", "policies/", '{"text": "a",\n oops}', 400, "invalid", "line 2 column 2"),
         ("POST", "policies/", "[]", 400, "invalid", "Expected a dictionary"),

@@ -20,7 +20,8 @@ PINNED = {
     "method": ["tfidf", "svm-tfidf"],
     "categories": ["labels"],
 }
-LEFT_OUT = "downloads_.*|demo_remove|ratings_plan"
+# These would name a download, remove what the others need, or simulate for seconds on each request.
+LEFT_OUT = "downloads_(start|fetch_service)|demo_remove|ratings_plan"
 
 
 def steered(schema, ids):
@@ -55,6 +56,7 @@ def test_schemathesis_finds_no_server_error_and_no_answer_that_breaks_the_schema
     world = World(tmp_path)
     done = Job.objects.latest("id").pk
     (tmp_path / "schema.json").write_text(json.dumps(steered(Client().get("/api/schema/").json(), world.ids)))
+    (tmp_path / "schemathesis.toml").write_text('[phases.coverage]\nunexpected-methods = ["OPTIONS"]\n')
     options = {
         "--url": live_server.url,
         "--header": f"Authorization: Token {world.admin.secret}",

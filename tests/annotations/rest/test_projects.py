@@ -81,6 +81,7 @@ def test_a_campaign_runs_from_labels_through_a_ruling_to_a_snapshot(api, project
     counts = api.made(f"{project}snapshot/", dataset="ours")["counts"]
     assert (counts["labelled"], counts["risky"]) == (5, 2)
     assert api.expect(200, "post", f"{project}items/requeue/", which="class:bad", to="again") == {"items": 4}
+    assert api.expect(202, "post", f"{project}retrain/")["id"] == api.expect(202, "post", f"{project}retrain/")["id"]
     assert "never deleted" in api.refused("delete", project)
 
 

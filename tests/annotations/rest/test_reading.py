@@ -23,6 +23,24 @@ def test_a_policys_sentences_are_its_texts_own_characters(plain):
     assert [one["id"] for one in plain.every("versions/", policy=version["policy"])] == [version["id"], newer["id"]]
     assert [one["version"] for one in plain.every("policies/", q="BEACONS", by_hand=True)] == [newer["id"]]
     assert plain.every("policies/", q="terminate") == []
+    changes = plain.every(f"versions/{newer['id']}/changes/", since=version["id"])
+    assert [[one[side]["text"] for one in changes if one[side]] for side in ("old", "new")] == [
+        [LOCKED, CLOSES],
+        [TRACKS],
+    ]
+
+
+def test_scores_that_were_cancelled_can_be_asked_for_again(plain):
+    version = plain.made("policies/", text=POLICY)["id"]
+    plain.expect(200, "post", plain.expect(202, "post", "scores/", version=version)["url"] + "cancel/")
+    assert len(plain.made("scores/", version=version)["sentences"]) == 5
+
+
+def test_a_download_shows_its_licence_and_is_only_queued(api):
+    terms = {one["what"]: one["research_only"] for one in api.every("downloads/")}
+    assert terms["opp115"] and not terms["wordnet"]
+    assert api.expect(202, "post", "downloads/", what="claudette")["title"] == "Download CLAUDETTE"
+    assert api.expect(202, "post", "downloads/tosdr-service/", service="acme")["kind"] == "tosdr-service"
 
 
 @pytest.mark.slow
@@ -80,6 +98,10 @@ def test_a_label_that_was_imported_again_is_no_longer_current_and_a_hidden_impor
     assert labels(current=True) == labels(classification="blocker") == labels()[1:]
     assert [(one["classification"], one["finding"]) for one in api.every("points/")] == [("blocker", "located")]
     assert Script("pat").every("labels/") == []
+    old, new = (one["id"] for one in api.every("snapshots/", dataset="mine"))
+    assert [one["key"] for one in api.get(f"snapshots/{new}/changes/", since=old)["services"]] == ["acme"]
+    (change,) = api.every(f"snapshots/{new}/changes/sentences/", since=old, service="acme")
+    assert (change["text"], change["before"].split()[0], change["after"].split()[0]) == (CLOSES, "bad", "blocker")
     Batch.objects.filter(pk=Batch.objects.latest("id").pk).update(published=False)
     assert labels() == [(CLOSES, "bad", True)]
 

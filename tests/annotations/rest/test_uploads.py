@@ -72,6 +72,7 @@ def test_a_table_is_imported_by_the_columns_and_classes_that_are_named(api):
         return upload("mine.csv", f'Wording;Verdict\n"{CLOSES}";risky\n=1+1 is 🔒 fine.;safe\n')
 
     assert "mine.csv" in api.refused("post", "datasets/", file=table())
+    assert api.expect(200, "post", "datasets/preview/", file=table())["values"]["verdict"] == {"risky": 1, "safe": 1}
     mapping = {"columns": ["text=Wording", "label=Verdict"], "classes": ["risky=bad", "safe=neutral"]}
     api.job("datasets/", file=table(), dry_run="true", **mapping)
     assert api.every("datasets/") == []
