@@ -92,9 +92,9 @@ def _of_results(experiment: int | None, study: int | None, format: str) -> Expor
     from annotations.exports.results import experiment_export, study_export
     from annotations.studies.models import Study
 
-    if one := Experiment.objects.filter(pk=experiment).first():
+    if one := Experiment.objects.filter(pk=experiment or 0).first():
         return experiment_export(one, format)
-    if other := Study.objects.filter(pk=study).first():
+    if other := Study.objects.filter(pk=study or 0).first():
         return study_export(other, format)
     what = f"experiment {experiment}" if experiment else f"study {study}"
     raise BadInput(f"There is no {what}. Its number is in the address of its page.")

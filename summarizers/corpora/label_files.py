@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import chain
 from typing import Any
 
@@ -99,7 +99,7 @@ def _read_manifest(manifest: Record, vocabulary: Vocabulary) -> None:
 
     corpus = vocabulary.corpus
     for source in manifest.items("sources"):
-        credit = Credit(**texts(source, Credit) | {"research_only": bool(source["research_only"])})
+        credit = replace(Credit(**texts(source, Credit)), research_only=bool(source["research_only"]))
         corpus.credits += [credit] * (credit not in corpus.credits)
     for value in manifest.items("cases"):
         case = texts(value, Case)

@@ -78,7 +78,8 @@ def _matches(rows: Document, stored: Document) -> dict[int, int]:
     }
     own = list(zip((one.start for one in rows.boundaries), _texts(rows), strict=True))
     found = {number: at_offset[row] for number, row in enumerate(own) if row in at_offset}
-    free, taken = defaultdict(list), set(found.values())
+    free: dict[str, list[int]] = defaultdict(list)
+    taken = set(found.values())
     for (_, text), number in reversed(at_offset.items()):
         free[text] += [number] * (number not in taken)
     return found | {

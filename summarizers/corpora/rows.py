@@ -69,7 +69,8 @@ def one_below_another(texts: Sequence[str], above: Document | None = None) -> Do
 
 def _at_their_offsets(lines: Sequence[Line]) -> Document:
     """What lay between the sentences is restored where the rows have it, and is otherwise blank."""
-    parts, boundaries, headings, reached, is_complete = [], [], [], 0, True
+    boundaries: list[Boundary] = []
+    parts, headings, reached, is_complete = [], [], 0, True
     for line in lines:
         start = line.start or 0
         if start + len(line.text) > limits.DOCUMENT_BYTES:
