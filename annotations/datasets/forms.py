@@ -21,10 +21,8 @@ class ImportForm(forms.Form):
         max_length=NAME_LENGTH,
         help_text="The file's name, if left empty. An existing dataset's name adds to it, and nothing is doubled.",
     )
-    credit = forms.CharField(
-        required=False, max_length=500, help_text="Who labelled it. Models and exports repeat this."
-    )
-    licence = forms.CharField(required=False, max_length=200)
+    credit = forms.CharField(required=False, max_length=500, help_text="Who labelled it.")
+    licence = forms.CharField(required=False, max_length=200, help_text="Exports repeat both.")
     aligner = forms.ChoiceField(
         choices=[
             ("", "The dataset's own, or locate for a new one"),
