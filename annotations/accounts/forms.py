@@ -23,4 +23,4 @@ class NewAccountForm(UserCreationForm):
 class TokenForm(forms.Form):
     name = forms.CharField(label="What it is for", max_length=NAME_LENGTH)
     scope = forms.TypedChoiceField(label="Access", choices=Scope, coerce=Scope, initial=Scope.READ)
-    days = forms.IntegerField(label="Days until it expires", min_value=1, max_value=MOST_DAYS, initial=USUAL_DAYS)
+    days = forms.IntegerField(label="Days it lasts", min_value=1, max_value=MOST_DAYS, initial=USUAL_DAYS)

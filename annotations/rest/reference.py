@@ -80,6 +80,9 @@ class _Reader:
         if bodies := operation.get("requestBody", {}).get("content"):
             yield f"Body, as {' or '.join(bodies)}", list(self._fields(next(iter(bodies.values()))["schema"]))
         status, answer = next(iter(operation["responses"].items()))
+        if status == "202":
+            yield "Answer: 202, with its job", []
+            return
         shape = self._resolved(answer.get("content", {}).get("application/json", {}).get("schema", {}))
         if "next" in shape.get("properties", ()):
             shape, what = shape["properties"]["results"]["items"], "a page, whose results each have"
