@@ -24,9 +24,12 @@ CURRENT = Case(
 )
 
 
-def _schemes_of(projects: Any) -> QuerySet[Any]:
-    """Each project has schemes of its own, so they tell its labels from all others."""
-    return Edition.objects.filter(project__in=projects).values("scheme")
+def _schemes_of(projects: Any) -> set[int]:
+    """Each project has schemes of its own, so they tell its labels from all others.
+
+    As a subquery, it would make the database sort every one of them for each page.
+    """
+    return set(Edition.objects.filter(project__in=projects).values_list("scheme", flat=True))
 
 
 def in_full(ids: Sequence[int]) -> list[Label]:
@@ -86,8 +89,9 @@ class Labels(Listed):
         labels, user = super().rows().only("id"), self.user
         if user.is_staff:
             return labels
-        own = Q(author=user, scheme__in=_schemes_of(Project.objects.visible_to(user)))
-        return labels.filter(own | Q(scheme__in=_schemes_of(Project.objects.reviewed_by(user))))
+        reviewed = _schemes_of(Project.objects.reviewed_by(user))
+        annotated = _schemes_of(Project.objects.visible_to(user)) - reviewed
+        return labels.filter(Q(author=user, scheme__in=annotated) | Q(scheme__in=reviewed))
 
     def completed(self, page: Sequence[Any]) -> Sequence[Any]:
         return in_full([label.pk for label in page])
