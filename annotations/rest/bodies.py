@@ -24,15 +24,20 @@ Form = TypeVar("Form", bound=forms.BaseForm)
 
 class JSONParser(parsers.JSONParser):
     def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Data | None = None) -> Any:
+        """From bytes, so that a file saved with a BOM or as UTF-16 reads like any other."""
         try:
-            data = super().parse(stream, media_type, parser_context)
+            data = json.loads(stream.read())
             json.dumps(data, ensure_ascii=False, allow_nan=False).encode()
         except RecursionError:
             raise exceptions.ParseError("The JSON is nested too deeply.") from None
         except UnicodeEncodeError:
             raise exceptions.ParseError("The JSON has half of a surrogate pair, which is no character.") from None
+        except UnicodeDecodeError as error:
+            raise exceptions.ParseError(f"The JSON is not UTF-8, at byte {error.start}.") from None
+        except json.JSONDecodeError as error:
+            raise exceptions.ParseError(f"The JSON is malformed. {error}.") from None
         except ValueError:
-            raise exceptions.ParseError("The JSON has a number that is too large.") from None
+            raise exceptions.ParseError("The JSON has NaN, or a number that is too large.") from None
         return data
 
 

@@ -76,6 +76,12 @@ def test_what_goes_wrong_outside_a_route_has_that_shape_too(api, monkeypatch, se
     assert api.expect(500, "get", f"jobs/{job}/")["code"] == "server_error"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_body_may_be_saved_as_windows_saves_it(api, encoding):
+    body = '{\r\n"name": "Café 🔒"}\r\n'.encode(encoding)
+    assert api.client.generic("POST", "/api/v1/studies/", body, "application/json").json()["name"] == "Café 🔒"
+
+
 def test_each_field_at_fault_is_named_down_to_its_place_in_a_list(api):
     error = api.expect(400, "post", "experiments/", systems=["lead", {}], folds="many")
     assert set(error["fields"]) == {"dataset", "systems.1", "folds"}
