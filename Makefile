@@ -15,7 +15,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "PrivSum needs Python 3.11 or later. Name one: make PYTHON=...")'
 	@echo "Installing into .venv, which takes a few minutes the first time."
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,neural,postgres]'
+	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,neural,postgres,s3]'
 	@touch $@
 
 test test-all: export OMP_NUM_THREADS := 1

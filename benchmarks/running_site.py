@@ -7,11 +7,11 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Error, Page, sync_playwright
 
 COMMAND = (sys.executable, "-m", "privsum_platform")
 ADMIN, PASSWORD = "admin", "a long test phrase"
@@ -69,3 +69,13 @@ def browser() -> Iterator[Browser]:
         playwright.chromium.launch(executable_path=chromium_path(), args=QUIET_BROWSER) as one,
     ):
         yield one
+
+
+def wait_until(page: Page, expression: str) -> None:
+    """Playwright's own wait compiles its text in the page, which the content security policy forbids."""
+    for _ in range(9000):
+        with suppress(Error):  # The page is being replaced.
+            if page.evaluate(f"Boolean({expression})"):
+                return
+        page.wait_for_timeout(10)
+    raise TimeoutError(expression)

@@ -11,7 +11,7 @@ from playwright.sync_api import Page
 
 from benchmarks.measuring import Figure, peak_megabytes
 from benchmarks.policies import data_folder, policy_of_words
-from benchmarks.running_site import COMMAND, Site, browser, environment, running_site
+from benchmarks.running_site import COMMAND, Site, browser, environment, running_site, wait_until
 
 
 def run() -> Iterator[Figure]:
@@ -35,5 +35,5 @@ def paste(page: Page, site: Site, text: str) -> float:
     page.get_by_label("Policy text").evaluate("(box, text) => { box.value = text }", text)
     start = time.perf_counter()
     page.get_by_role("button", name="Summarise").click()
-    page.wait_for_function("document.querySelector('.quote')")
+    wait_until(page, "document.querySelector('.quote')")
     return time.perf_counter() - start

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from benchmarks.measuring import Figure
 from benchmarks.policies import policy_of_words
-from benchmarks.running_site import browser, running_site
+from benchmarks.running_site import browser, running_site, wait_until
 from privsum_platform.startup import open_site
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def long_policy(url: str, busy: "BusyProject") -> Iterator[Figure]:
         for _ in range(3):
             start = time.perf_counter()
             page.goto(busy.policy)
-            page.wait_for_function("document.querySelector('.unit.current')")
+            wait_until(page, "document.querySelector('.unit.current')")
             waits.append(time.perf_counter() - start)
         yield Figure(f"Opening a policy of {SENTENCES:,} sentences", median(waits), "s", at_most=2)
         for name, script, most in (

@@ -10,6 +10,7 @@ from filelock import FileLock
 from summarizers.errors import BadInput
 
 DATABASE_FILE = "privsum.sqlite3"
+SECRET_KEY_FILE = "secret_key"
 
 
 def location() -> Path:
@@ -38,7 +39,7 @@ def home() -> Path:
 
 def secret_key(folder: Path) -> str:
     """Made on first use, and readable by its owner alone."""
-    path = folder / "secret_key"
+    path = folder / SECRET_KEY_FILE
     with FileLock(folder / "secret_key.lock"):
         if not path.exists() or not path.stat().st_size:
             path.touch(mode=0o600)

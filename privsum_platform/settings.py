@@ -1,7 +1,9 @@
 """One set of settings. The environment variables that it reads are listed in docs/running.md."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import dj_database_url
 
@@ -13,14 +15,23 @@ os.environ.setdefault("PRIVSUM_CACHE", str(PRIVSUM_HOME / "cache"))  # The libra
 
 SECRET_KEY = os.environ.get("PRIVSUM_SECRET_KEY") or secret_key(PRIVSUM_HOME)
 DEBUG = os.environ.get("PRIVSUM_DEBUG") == "1"
+PRIVSUM_URL = urlsplit(os.environ.get("PRIVSUM_URL", ""))
 ALLOWED_HOSTS = [
     "localhost",
     "127.0.0.1",
     "[::1]",
     *os.environ.get("PRIVSUM_ALLOWED_HOSTS", "").replace(",", " ").split(),
+    *filter(None, [PRIVSUM_URL.hostname]),
 ]
+if PRIVSUM_URL.scheme == "https":
+    CSRF_TRUSTED_ORIGINS = [f"https://{PRIVSUM_URL.netloc}"]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # Joining browsers' preload list is for the domain's owner to decide.
 
 DATABASES = {"default": dj_database_url.parse(os.environ.get("DATABASE_URL") or "sqlite://:memory:", conn_max_age=60)}
+DATABASES["default"]["CONN_HEALTH_CHECKS"] = True  # So that no request fails on a connection from before a restart.
 if not os.environ.get("DATABASE_URL"):
     DATABASES["default"]["NAME"] = str(PRIVSUM_HOME / DATABASE_FILE)
 if "sqlite" in DATABASES["default"]["ENGINE"]:
@@ -36,6 +47,7 @@ CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{PRI
 INSTALLED_APPS = [
     "annotations.portal",
     "annotations.exports",
+    "annotations.operations",
     "annotations.studies",
     "annotations.experiments",
     "annotations.workbench",
@@ -47,6 +59,7 @@ INSTALLED_APPS = [
     "annotations.rest",
     "annotations.jobs",
     "annotations.accounts",
+    "axes",
     "django_htmx",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -59,6 +72,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "privsum_platform.middleware.ContentSecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -67,7 +81,9 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "annotations.operations.audit.AuditMiddleware",
     "privsum_platform.middleware.BadInputMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "privsum_platform.urls"
 WSGI_APPLICATION = "privsum_platform.wsgi.application"
@@ -92,6 +108,14 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
 ]
+AUTHENTICATION_BACKENDS = ["annotations.accounts.backends.ThrottledBackend"]
+# By name and address together, so that a stranger cannot lock someone else out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
 LOGIN_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "portal:home"
 LOGOUT_REDIRECT_URL = LOGIN_URL
@@ -100,6 +124,11 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE / "static"]
 WHITENOISE_USE_FINDERS = True  # Served from the package as installed, with nothing to collect.
 MEDIA_ROOT = PRIVSUM_HOME / "files"
+if bucket := os.environ.get("PRIVSUM_S3_BUCKET"):  # boto3 reads its own AWS_ variables.
+    STORAGES = {
+        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": bucket}},
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
 # A pasted policy is a form field, which must be able to reach the limit on documents and be told so.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
@@ -124,11 +153,23 @@ SPECTACULAR_SETTINGS = {
 TIME_ZONE = "UTC"
 USE_I18N = False
 
+JSON_LOGS = os.environ.get("PRIVSUM_LOGS") == "json"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": ["levelname", "name", "message"],
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": "time",
+        },
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json" if JSON_LOGS else "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "privsum": {"level": "INFO" if JSON_LOGS else "WARNING"},
+        **{name: {"level": "ERROR"} for name in ("axes", "django", "waitress.queue")},
+    },
 }

@@ -4,6 +4,7 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("annotations.portal.urls")),
     path("", include("annotations.inference.urls")),
+    path("", include("annotations.operations.urls")),
     path("accounts/", include("annotations.accounts.urls")),
     path("api/", include("privsum_platform.api_urls")),
     path("articles/", include("annotations.articles.urls")),

@@ -10,7 +10,10 @@ HANG = "hang"
 
 @contextmanager
 def chat_server():
-    """It first plays its `script` of statuses, headers and bodies, and then gives its `answer`."""
+    """It first plays its `script` of statuses, headers and bodies, and then gives its `answer`.
+
+    An Event in the script holds that answer back until it is set.
+    """
     stopping = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -20,6 +23,9 @@ def chat_server():
             choice = {"message": {"role": "assistant", "content": server.answer}, "finish_reason": "stop"}
             usual = (200, {}, json.dumps({"model": f"{body['model']}-0613", "choices": [choice]}))
             step = server.script.pop(0) if server.script else usual
+            if isinstance(step, threading.Event):
+                step.wait()
+                step = usual
             if step == HANG:
                 stopping.wait()
                 return

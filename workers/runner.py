@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -46,7 +47,7 @@ HANDLERS = {
 }
 HEARTBEAT_SECONDS = 10
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("privsum.jobs")
 running: set[Lease] = set()
 
 
@@ -55,11 +56,17 @@ def run_job(job_id: int) -> None:
     if lease is None:
         return
     running.add(lease)
+    about, start = {"job": job_id, "kind": lease.job.kind, "attempt": lease.job.attempts}, time.monotonic()
+    logger.info("Job %s started", job_id, extra=about)
     try:
         with suppress(LeaseLost), _heartbeat(Q(pk=job_id, lease=lease.token)):
             _handle(lease)
     finally:
         running.discard(lease)
+    if logger.isEnabledFor(logging.INFO):
+        status = Job.objects.filter(pk=job_id).values_list("status", flat=True).first()
+        about |= {"status": status, "seconds": round(time.monotonic() - start, 3)}
+        logger.info("Job %s is %s", job_id, status, extra=about)
 
 
 def run_here(job: Job) -> None:
@@ -78,9 +85,14 @@ def _handle(lease: Lease) -> None:
         raise
     except BadInput as error:
         lease.fail(str(error))
+    except OSError as error:
+        lease.fail(
+            f"A file could not be read or written ({error}). Mend that, and retry the job.", traceback.format_exc()
+        )
     except Exception as error:
-        lease.renew()  # If its data was removed with the job, that is no fault of ours.
-        logger.exception("Job %s failed", lease.job.pk)
+        # This raises if the job was removed, or if the database has gone. Then the lease runs out, and it is requeued.
+        lease.renew()
+        logger.exception("Job %s failed", lease.job.pk, extra={"job": lease.job.pk})
         lease.fail(
             f"An unexpected error stopped it ({type(error).__name__}: {error}). The log has more.",
             traceback.format_exc(),

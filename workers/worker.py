@@ -63,7 +63,9 @@ def run_worker(queues: Sequence[str], *, parent: int | None = None) -> None:
 def _attend(name: str, queues: Sequence[str], parent: int | None, stopping: threading.Event) -> None:
     while not stopping.is_set() and parent in (None, os.getppid()):
         try:
-            Worker.objects.update_or_create(name=name, defaults={"queues": list(queues), "seen": timezone.now()})
+            job = next((lease.job.pk for lease in list(runner.running)), None)
+            presence = {"queues": list(queues), "seen": timezone.now(), "job_id": job}
+            Worker.objects.update_or_create(name=name, defaults=presence)
             Worker.objects.filter(seen__lt=timezone.now() - 100 * WORKER_SILENCE).delete()
             sweep(idle_queues=[] if runner.running else queues)
             if not runner.running:

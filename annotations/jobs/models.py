@@ -103,6 +103,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=300, unique=True)
     queues = models.JSONField()
     seen = models.DateTimeField()
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+", db_constraint=False)
 
     def __str__(self) -> str:
         return self.name

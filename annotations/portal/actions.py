@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
 
 from annotations.corpus.models import Service
 from annotations.datasets.models import Dataset
-from annotations.experiments.models import Experiment
-from annotations.inference.models import RiskModel, Summary
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
+from annotations.operations.deleting import delete_dataset
 from annotations.portal.models import DemoOffer
 from annotations.studies.models import Status, Study
 from annotations.workbench.models import Project
@@ -40,28 +38,17 @@ def offer_demo() -> Job | None:
 
 @transaction.atomic
 def remove_demo() -> None:
-    """Remove it with its studies and the experiments run on it. A model or a study that someone made from it stays."""
+    """Remove it with its studies, projects and experiments. A model or a study that someone made from it stays."""
     dataset = demo_dataset()
     if dataset is None:
         return
-    experiments = Experiment.objects.filter(Q(dataset=dataset) | Q(training_snapshot__dataset=dataset))
     studies, projects = Study.objects.filter(demo=True), Project.objects.filter(source=dataset.collection)
     jobs = (
-        Q(pk__in=list(experiments.values_list("job", flat=True)))
-        | Q(kind__in=["demo", "demo-studies"])
+        Q(kind__in=["demo", "demo-studies"])
         | Q(kind="study-report", arguments__study__in=list(studies.values_list("pk", flat=True)))
-        | Q(kind__in=["snapshot", "lock"], arguments__dataset=dataset.pk)
         | Q(kind__startswith="project-", arguments__project__in=list(projects.values_list("pk", flat=True)))
     )
     studies.delete()
-    Summary.objects.filter(outcome__experiment__in=experiments).delete()
-    experiments.delete()
+    projects.delete()
+    delete_dataset(dataset)
     Job.objects.filter(jobs).delete()
-    models = RiskModel.objects.filter(snapshot__dataset=dataset)
-    files = set(models.values_list("file", flat=True))
-    models.filter(origin=RiskModel.Origin.FOLD).delete()
-    models.update(snapshot=None)
-    dataset.snapshots.all().delete()
-    dataset.collection.delete()
-    unused = files - set(RiskModel.objects.filter(file__in=files).values_list("file", flat=True))
-    transaction.on_commit(lambda: list(map(default_storage.delete, unused)))

@@ -25,6 +25,9 @@ COMMANDS = {
     "score": "score:score",
     "ratings": "ratings:ratings",
     "token": "token:token",
+    "backup": "backups:backup",
+    "restore": "backups:restore",
+    "doctor": "doctor:doctor",
     "manage": "manage:manage",
 }
 

@@ -1,6 +1,7 @@
 """`privsum serve`: the site and its workers, as one command."""
 
 import errno
+import ipaddress
 import os
 import signal
 import subprocess
@@ -25,7 +26,7 @@ SERVER_OPTIONS: dict[str, Any] = {"threads": 8, "ident": "", "connection_limit":
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", default=8000, type=click.IntRange(0, 65535), show_default=True)
-@click.option("--no-demo", is_flag=True, help="Leave an empty site empty.")
+@click.option("--no-demo", is_flag=True, help="Leave an empty site empty, as one that others can reach is.")
 @click.option("--no-workers", is_flag=True, help="Start only the site, as when workers run elsewhere.")
 def serve(host: str, port: int, no_demo: bool, no_workers: bool) -> None:
     """Start the site and its workers."""
@@ -39,8 +40,17 @@ def serve(host: str, port: int, no_demo: bool, no_workers: bool) -> None:
     from annotations.portal.actions import offer_demo
     from privsum_platform.wsgi import application
 
+    is_secure, is_local = settings.PRIVSUM_URL.scheme == "https", _is_loopback(host)
+    if settings.DEBUG and (is_secure or not is_local):
+        raise BadInput("PRIVSUM_DEBUG would show the site's code and settings to others. Unset it, or use loopback.")
+    if not (is_secure or is_local):
+        click.echo(
+            "Warning: passwords will cross the network in the clear. Put the site behind a proxy with TLS, and give "
+            "its https address in PRIVSUM_URL.",
+            err=True,
+        )
     try:
-        server = waitress.create_server(application, host=host, port=port, **SERVER_OPTIONS)
+        server = waitress.create_server(application, host=host, port=port, **SERVER_OPTIONS, **_proxy(is_secure))
     except (OSError, ValueError) as error:
         taken = getattr(error, "errno", None) == errno.EADDRINUSE
         remedy = "Another program is using it. Choose another with --port." if taken else f"{error} Check --host."
@@ -48,8 +58,9 @@ def serve(host: str, port: int, no_demo: bool, no_workers: bool) -> None:
     name = "localhost" if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(name)
     address = f"http://{name}:{getattr(server, 'effective_port', port)}"
+    address = settings.PRIVSUM_URL.geturl().rstrip("/") or address
     prepare_embedded()
-    if not no_demo:
+    if is_local and not (no_demo or is_secure):  # Its study is open to anyone.
         offer_demo()
     interrupt_on_every_stop_signal()
     crew = Crew(() if no_workers else WORKER_QUEUES)
@@ -63,6 +74,18 @@ def serve(host: str, port: int, no_demo: bool, no_workers: bool) -> None:
             server.run()
     finally:
         crew.stop()
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def _proxy(is_secure: bool) -> dict[str, str]:
+    """Only the proxy is believed about a visitor's address and about TLS."""
+    trusted = os.environ.get("PRIVSUM_PROXY") or "127.0.0.1"
+    return {"trusted_proxy": trusted, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"} if is_secure else {}
 
 
 class Crew:

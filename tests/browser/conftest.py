@@ -40,5 +40,6 @@ def page(chromium, site, signed_in):
         page = context.new_page()
         page.on("pageerror", errors.append)
         page.on("dialog", errors.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
         yield page
     assert errors == []

@@ -3,6 +3,7 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks.running_site import wait_until
 from tests.support import DEMO, zip_of
 
 HOSTILE = "=SUM(A1) <script>alert(1)</script>"
@@ -48,7 +49,7 @@ def test_every_kind_of_page_in_the_demo_opens_and_fits_a_phone(page):
         url = waiting.pop()
         assert page.goto(url).status == 200, url
         # A page that waits for a job reloads itself when the job ends.
-        page.wait_for_function("document.readyState === 'complete' && !document.querySelector('[hx-trigger]')")
+        wait_until(page, "document.readyState === 'complete' && !document.querySelector('[hx-trigger]')")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, url
         for link in page.eval_on_selector_all("a[href^='/']", "links => links.map(link => link.getAttribute('href'))"):
             kind = re.sub(r"\d+|[?#].*", "", link)

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.running_site import ADMIN, PASSWORD
+from benchmarks.running_site import ADMIN, PASSWORD, wait_until
 from tests.browser.conftest import PATIENCE
 from tests.support import CLOSES, DEMO, TRACKS, privsum
 
@@ -58,7 +58,7 @@ def project(page, request):
     page.get_by_label("Queue").select_option("document")
     page.get_by_role("button", name="Create the project").click()
     expect(page.get_by_role("link", name=request.node.name)).to_be_visible()
-    page.wait_for_function("document.readyState === 'complete' && !document.querySelector('[hx-trigger]')")
+    wait_until(page, "document.readyState === 'complete' && !document.querySelector('[hx-trigger]')")
     address = page.evaluate("location.pathname")
     open_queue(page, address)
     return address
@@ -205,7 +205,7 @@ def test_by_keyboard_alone_from_an_invitation_to_a_retrained_model(page, chromiu
     type_in(page, "Retrain every", "10")
     follow(page, "button", "Create the project")
     expect(page.get_by_role("link", name="Dozewell")).to_be_visible()
-    page.wait_for_function("document.readyState === 'complete' && !document.querySelector('[hx-trigger]')")
+    wait_until(page, "document.readyState === 'complete' && !document.querySelector('[hx-trigger]')")
     project = page.url
     follow(page, "link", "People")
     follow(page, "button", "Invite annotators")

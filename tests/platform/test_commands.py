@@ -95,3 +95,14 @@ def test_the_web_process_loads_nothing_heavy(home):
         "print(sorted({'sklearn', 'nltk', 'torch', 'transformers', 'matplotlib', 'lightgbm'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], env=environment(home), text=True) == "[]\n"
+
+
+@pytest.mark.slow
+def test_the_doctor_says_what_works_and_how_to_mend_the_rest(home):
+    run = privsum(home, "doctor", PRIVSUM_WORDNET="none")
+    verdicts = dict(line.split()[:2] for line in run.stdout.splitlines())
+    assert (run.returncode, verdicts.pop("Workers"), verdicts.pop("WordNet")) == (1, "failed", "warning")
+    assert verdicts == dict.fromkeys(["Database", "Broker", "Storage", "Devices"], "ok")
+    assert "privsum worker --queues quick,cpu,gpu" in run.stdout and "privsum download wordnet" in run.stdout
+    broken = privsum(home, "doctor", DATABASE_URL=f"sqlite:///{home}/no/folder").stdout
+    assert "Check DATABASE_URL" in broken and "It needs the database" in broken

@@ -43,3 +43,8 @@ def test_no_worker_outlives_the_site(tmp_path, stop):
 def test_a_port_in_use_is_explained(tmp_path, web_server):
     run = privsum(tmp_path / "home", "serve", "--port", web_server.server_port)
     assert run.returncode == 1 and "Choose another with --port" in run.stderr
+
+
+def test_debug_pages_are_refused_beyond_loopback(tmp_path):
+    run = privsum(tmp_path / "home", "serve", "--port", 0, PRIVSUM_DEBUG="1", PRIVSUM_URL="https://privsum.test")
+    assert run.returncode == 1 and "PRIVSUM_DEBUG would show" in run.stderr

@@ -36,6 +36,7 @@ class World:
         self._note(job=job, version=version, summary=ann.made("summaries/", version=version["id"]))
         self._note(score_set=ann.made("scores/", version=version["id"]))
         self.ids |= {"policy": first["policy"], "service": first["service"], "token": ann.token.pk}
+        self.ids["user"] = self.outsider.user.pk
 
     def _train(self, folder):
         api = self.admin

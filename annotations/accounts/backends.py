@@ -1,0 +1,15 @@
+"""Signing in by password, with a limit on wrong guesses."""
+
+from typing import Any
+
+from axes.backends import AxesStandaloneBackend
+from django.contrib.auth.backends import ModelBackend
+from django.http import HttpRequest
+
+
+class ThrottledBackend(AxesStandaloneBackend, ModelBackend):
+    """The two in one, so that signing someone in from a link need not name a backend."""
+
+    def authenticate(self, request: HttpRequest | None, *args: Any, **credentials: Any) -> Any:
+        AxesStandaloneBackend.authenticate(self, request, *args, **credentials)
+        return ModelBackend.authenticate(self, request, *args, **credentials)

@@ -1,0 +1,1 @@
+"""Running a site: its workers, its people, the audit log, deleting, and backups."""

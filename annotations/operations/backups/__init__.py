@@ -1,0 +1,1 @@
+"""A whole site in one zip file, which any later release can restore onto either database."""

@@ -1,0 +1,99 @@
+"""Restoring a backup: the tables are built as they were then, filled, and migrated to what they are now."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps as current_apps
+from django.apps.registry import Apps
+from django.core.files.base import File
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+from annotations.operations.backups import archive
+from summarizers.errors import BadInput
+
+ROWS_AT_ONCE = 200
+# What a site holds as soon as it has been started.
+UNASKED = ("auth.permission", "contenttypes.", "inference.riskmodel", "operations.", *archive.FLEETING)
+
+
+@contextmanager
+def opened_backup(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """It and its manifest. All of it is checked first, so that a damaged one replaces nothing."""
+    damaged = BadInput(f"{path} is damaged, or is not a PrivSum backup. Nothing was changed.")
+    try:
+        backup = zipfile.ZipFile(path)
+        manifest = json.loads(backup.read(archive.MANIFEST))
+        unknown = set(map(tuple, manifest["migrations"])) - set(MigrationLoader(None).graph.nodes)
+        if manifest["format"] > archive.FORMAT or unknown:
+            raise BadInput(f"{path} was made by a newer PrivSum ({manifest['privsum']}). Upgrade to restore it.")
+        names = backup.namelist()
+        strays = [name for name in names if ".." in Path(name).parts or "//" in name]
+        if backup.testzip() or strays or set(map(archive.table_file, manifest["rows"])) - set(names):
+            raise damaged
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
+        raise damaged from None
+    with backup:
+        yield backup, manifest
+
+
+def has_data() -> bool:
+    tables = archive.tables(current_apps)
+    trained = tables["inference.riskmodel"]._base_manager.exclude(origin="shipped")
+    return trained.exists() or any(
+        tables[label]._base_manager.exists() for label in tables if not label.startswith(UNASKED)
+    )
+
+
+def restore(backup: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+    """It replaces whatever the site holds."""
+    names = [name for name in backup.namelist() if name.startswith(archive.FILES)]
+    for name in names:
+        default_storage.delete(name.removeprefix(archive.FILES))
+        with backup.open(name) as file:
+            default_storage.save(name.removeprefix(archive.FILES), File(file))
+    _drop_tables()
+    then = MigrationExecutor(connection).migrate(list(map(tuple, manifest["migrations"]))).apps
+    _fill(backup, manifest, then)
+    call_command("migrate", verbosity=0, interactive=False)
+    for name in archive.stored_files():
+        if archive.FILES + name not in names:
+            default_storage.delete(name)
+
+
+def _drop_tables() -> None:
+    """Only PrivSum's own, since the database may be shared."""
+    ours = [*connection.introspection.django_table_names(only_existing=True), "django_migrations"]
+    with connection.schema_editor() as editor:
+        for table in ours:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+
+
+@transaction.atomic
+def _fill(backup: zipfile.ZipFile, manifest: dict[str, Any], then: Apps) -> None:
+    """Foreign keys are checked at the commit, so the order of the tables does not matter."""
+    tables = archive.tables(then)
+    for label in manifest["rows"]:
+        model = tables[label]
+        fields = {field.attname: field for field in model._meta.concrete_fields}
+        with backup.open(archive.table_file(label)) as file:
+            while rows := list(map(json.loads, islice(file, ROWS_AT_ONCE))):
+                model._base_manager.bulk_create(
+                    model(**{name: archive.from_json(fields[name], value) for name, value in row.items()})
+                    for row in rows
+                )
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
+            cursor.execute(statement)

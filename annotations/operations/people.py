@@ -1,0 +1,35 @@
+"""Accounts, as an admin manages them. The site sends no mail, so a link is handed over by the admin."""
+
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+
+from annotations.accounts.models import User
+from summarizers.errors import BadInput
+
+ROLES = {"admin": "Admin", "member": "Member", "suspended": "Suspended"}
+
+
+def add_person(username: str, role: str) -> User:
+    """They have no password until they open their link."""
+    return User.objects.create_user(username, is_staff=role == "admin", is_superuser=role == "admin")
+
+
+def role_of(person: User) -> str:
+    return "suspended" if not person.is_active else "admin" if person.is_staff else "member"
+
+
+@transaction.atomic
+def set_role(person: User, role: str) -> None:
+    admins = set(User.objects.select_for_update().filter(is_staff=True, is_active=True))
+    if role != "admin" and admins == {person}:
+        raise BadInput(f"{person} is the only admin. Make another first.")
+    person.is_active, person.is_staff, person.is_superuser = role != "suspended", role == "admin", role == "admin"
+    person.save(update_fields=["is_active", "is_staff", "is_superuser"])
+
+
+def password_link(person: User) -> str:
+    """It works once, within PASSWORD_RESET_TIMEOUT."""
+    number = urlsafe_base64_encode(str(person.pk).encode())
+    return reverse("operations:set-password", args=[number, default_token_generator.make_token(person)])
