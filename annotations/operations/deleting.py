@@ -19,6 +19,8 @@ from annotations.studies.models import Study
 from annotations.workbench.models import Project
 from summarizers.errors import BadInput, listed
 
+LABELLING = "is a project on this text. Delete it first, which is possible only while it has no labels."
+
 
 @dataclass(frozen=True)
 class Dependents:
@@ -149,7 +151,7 @@ def _users_of(
     projects = Q(texts__version__in=versions) | (Q(source=own.collection) if own else Q())
     readers = Dataset.objects.filter(readings__segmentation__version__in=versions)
     return [
-        *((one, "labels this text. Delete that project first.") for one in Project.objects.filter(projects).distinct()),
+        *((one, LABELLING) for one in Project.objects.filter(projects).distinct()),
         *(
             (one, "has this text in a snapshot. Delete that dataset first.")
             for one in dict.fromkeys([*frozen.distinct(), *readers.distinct()])

@@ -65,8 +65,10 @@ def restore(backup: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
         with backup.open(name) as file:
             default_storage.save(name.removeprefix(archive.FILES), File(file))
     _drop_tables()
-    then = MigrationExecutor(connection).migrate(list(map(tuple, manifest["migrations"]))).apps
-    _fill(backup, manifest, then)
+    executor = MigrationExecutor(connection)
+    steps = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    until_then = [(step, back) for step, back in steps if [step.app_label, step.name] in manifest["migrations"]]
+    _fill(backup, manifest, executor.migrate([], until_then).apps)
     call_command("migrate", verbosity=0, interactive=False)
     for name in archive.stored_files():
         if archive.FILES + name not in names:
