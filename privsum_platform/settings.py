@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from privsum_platform.home import DATABASE_FILE, home, secret_key
+from summarizers.errors import BadInput
 
 PACKAGE = Path(__file__).parent
 PRIVSUM_HOME = home()
@@ -135,7 +136,10 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FILE_UPLOAD_TEMP_DIR = PRIVSUM_HOME  # Beside the stored files, so that keeping a large upload only renames it.
 
 # Neither library is an installed app, so a command that serves no request never loads them.
-PRIVSUM_API_RATE = int(os.environ.get("PRIVSUM_API_RATE") or 1200)
+try:
+    PRIVSUM_API_RATE = max(0, int(os.environ.get("PRIVSUM_API_RATE") or 1200))
+except ValueError:
+    raise BadInput("PRIVSUM_API_RATE is a whole number of requests a minute, or 0 for no limit.") from None
 REST_FRAMEWORK = {
     "DEFAULT_SCHEMA_CLASS": "annotations.rest.schema.AutoSchema",
     "EXCEPTION_HANDLER": "annotations.rest.errors.handle",

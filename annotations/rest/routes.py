@@ -83,7 +83,7 @@ def _write(route: Route, body: Shape, shown: Shape, status: int) -> Decorator:
                     lambda: _answer(view, shown, method(view, data) if body else method(view), status)
                 )
             if status == 202:
-                response["Location"] = response.data["url"]
+                response["Location"] = str(response.data["url"])  # WSGI takes no subclass of str.
             return response
 
         return declare(handle, route)

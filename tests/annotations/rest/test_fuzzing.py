@@ -74,6 +74,6 @@ def test_schemathesis_finds_no_server_error_and_no_answer_that_breaks_the_schema
     command += [f"{name}={value}" for name, value in options.items()]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     print(run.stdout, run.stderr)
-    assert run.returncode == 0
+    assert run.returncode == 0 and world.admin.get("me/")["admin"]
     asked = Job.objects.filter(pk__gt=done)
     assert len(set(asked.values_list("kind"))) >= 8 and not asked.exclude(started=None).exists()

@@ -21,6 +21,7 @@ class World:
         self.annotator, self.reviewer, self.outsider = map(Script, ("ann", "rae", "otto"))
         for part in (self._read, self._train, self._evaluate, self._annotate, self._study):
             part(folder)
+        self._first(audit_entry="audit/")
 
     def _note(self, **things):
         self.ids |= {name: thing["id"] for name, thing in things.items()}
