@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from annotations.corpus.models import Collection, Segmentation, Service
 from annotations.labels.models import Alignment, Label, Origin, Placement, Point
@@ -41,9 +41,11 @@ def aligned_marks(service: Service, contract: Sequence[Segmentation]) -> list[li
 
 def imported_votes(version_id: int) -> list[Label]:
     """The labels at known offsets that a version's latest import left in force."""
-    labels = Label.objects.filter(version=version_id, batch__published=True)
-    latest = labels.aggregate(latest=Max("batch"))["latest"]
-    return list(labels.filter(batch=latest).select_related("scheme").order_by("id")) if latest else []
+    # Asked for one batch, SQLite may walk through all of that batch's labels for each version.
+    labels = list(
+        Label.objects.filter(version=version_id, batch__published=True).select_related("scheme").order_by("id")
+    )
+    return [label for label in labels if label.batch_id == labels[-1].batch_id]
 
 
 def as_mark(label: Label) -> Mark:

@@ -10,6 +10,8 @@ from summarizers.errors import BadInput
 from summarizers.text import limits
 from summarizers.types import NO_LEAD_IN, Boundary, Document, Heading
 
+LONGEST_ENDING = 1000
+
 
 @dataclass(slots=True)
 class Line:
@@ -87,7 +89,10 @@ def _at_their_offsets(lines: Sequence[Line]) -> Document:
         parts += [gap, line.text]
         reached = start + len(line.text)
         boundaries.append(Boundary(start, reached, lead_in))
-    return Document("".join([*parts, lines[-1].after]), tuple(headings), tuple(boundaries))
+    # A segment or a span may end a little after the last sentence.
+    needed = max((mark.end for mark in lines[-1].marks), default=0)
+    text = "".join([*parts, lines[-1].after]).ljust(min(needed, reached + LONGEST_ENDING))
+    return Document(text, tuple(headings), tuple(boundaries))
 
 
 def _marks(line: Line, sentence: Boundary, length: int, is_placed: bool) -> list[Mark]:
