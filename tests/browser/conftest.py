@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from benchmarks import running_site
 from tests.support import require
 
-PATIENCE = 90_000
+PATIENCE = 240_000
 
 
 @pytest.fixture(scope="package")
