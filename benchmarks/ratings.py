@@ -1,4 +1,4 @@
-"""Studies: the cost of saving a rating, the analysis of SummEval and of ten times as much, and the test's error rates."""
+"""Studies: the cost of saving a rating, the analysis of SummEval and of ten times it, and the test's error rates."""
 
 import re
 import subprocess
@@ -10,6 +10,8 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode, urlsplit
 
+import psutil
+
 from benchmarks.made_study import make_study_in
 from benchmarks.measuring import Figure, peak_megabytes
 from benchmarks.policies import data_folder
@@ -20,17 +22,17 @@ from summarizers.ratings.codebook import Scale
 from summarizers.ratings.power import Size, Spread
 from summarizers.ratings.sheet import read_sheet
 
-SAVES = 600
+TURNS, IN_A_TURN = 6, 100
 SPREADS = {"usual": Spread(), "strong": Spread(0.7, 0.7, 0.3)}
 
 
 def run() -> Iterator[Figure]:
-    yield saving()
+    yield from saving()
     yield from analysing(data_folder("summeval") / "expert-ratings.csv")
     yield from error_rates()
 
 
-def saving() -> Figure:
+def saving() -> Iterator[Figure]:
     """Over HTTP on SQLite. Each save changes an answer, and takes turns with the health check."""
     with tempfile.TemporaryDirectory() as home, running_site(Path(home), "--no-demo", "--no-workers") as site:
         entrance, connection = make_study_in(site.home), HTTPConnection(urlsplit(site.url).netloc)
@@ -49,13 +51,21 @@ def saving() -> Figure:
         own = send(entrance, 302, consent="")[1]
         while len(fields := re.findall(r'<fieldset id="([^"]+)"', page := send(own, 200)[1])) < 3:
             send(own, 302, **dict.fromkeys(fields, 1), step=re.findall(r'name="step" value="(\d+)"', page)[0])
-        turns = [
-            (send("/healthz", 200)[0], send(f"{own}answer/", 204, field=fields[at % 3], value=at % 5)[0])
-            for at in range(SAVES)
+        requests = [
+            lambda at: send("/healthz", 200),
+            lambda at: send(f"{own}answer/", 204, field=fields[at % 3], value=at % 5),
         ]
-    empty, save = map(median, zip(*turns, strict=True))
-    detail = f"({1000 * save:.2f} ms against {1000 * empty:.2f} ms, medians of {SAVES})"
-    return Figure("Saving a rating", save / empty, "times an empty request", at_most=3, detail=detail)
+        server, work = psutil.Process(site.process.pid), [0.0, 0.0]
+        waits: list[list[float]] = [[], []]
+        for _ in range(TURNS):
+            for kind, request in enumerate(requests):
+                before = sum(server.cpu_times()[:2])
+                waits[kind].extend(request(at)[0] for at in range(IN_A_TURN))
+                work[kind] += (sum(server.cpu_times()[:2]) - before) / (TURNS * IN_A_TURN)
+    # On a busy machine both waits are mostly for a core, which flatters their ratio. The server's own work is not.
+    for name, (empty, save) in (("median wait", map(median, waits)), ("the server's processor time", work)):
+        detail = f"({1000 * save:.2f} ms against {1000 * empty:.2f} ms)"
+        yield Figure(f"Saving a rating, by {name}", save / empty, "times an empty request", at_most=3, detail=detail)
 
 
 def analysing(path: Path) -> Iterator[Figure]:
@@ -85,4 +95,6 @@ def error_rates() -> Iterator[Figure]:
             design = f"{size.participants} raters of {size.each} among {size.policies} policies, {leanings} leanings"
             name = f"A difference of {difference} found" if difference else "False positives"
             target = {"at_least": 80} if difference else {"at_most": 7}
-            yield Figure(f"{name}, {design}", 100 * rates.ours, "%", detail=f"(naive test: {rates.naive:.1%})", **target)
+            yield Figure(
+                f"{name}, {design}", 100 * rates.ours, "%", detail=f"(naive test: {rates.naive:.1%})", **target
+            )

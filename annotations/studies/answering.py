@@ -1,10 +1,11 @@
 """What a participant does: answer, move on, finish and withdraw."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import lru_cache
 from statistics import median
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from annotations.studies.models import Answer, Kind, Participant, Standing, StoredReport, Study
@@ -18,6 +19,14 @@ LONGEST_TEXT = 5000
 FAILURES_TO_REVIEW = 2
 FEWEST_TO_JUDGE_VARIETY = 4
 UNANSWERED = "Please choose an answer."
+# Every click runs these two, and the ORM takes longer to write them than the rest of the request takes in all.
+CLAIM = "UPDATE studies_participant SET seen = %s WHERE id = %s AND standing = %s AND step = %s"
+STORE = """
+    INSERT INTO studies_answer (participant_id, field, step, question_id, part, stimulus_id, choice, text, at)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+    ON CONFLICT (participant_id, field) DO UPDATE
+    SET stimulus_id = excluded.stimulus_id, choice = excluded.choice, text = excluded.text, at = excluded.at
+"""
 
 
 class ScreenLeft(Exception):
@@ -96,17 +105,20 @@ def touch(participant: Participant) -> None:
 
 def _claim(participant: int, step: int) -> bool:
     """Note that they are there, if they are still on this step. It locks their row until the transaction ends."""
-    here = Participant.objects.filter(pk=participant, standing=Standing.ACTIVE, step=step)
-    return bool(here.update(seen=timezone.now()))
+    with connection.cursor() as cursor:
+        cursor.execute(CLAIM, [_for_sql(timezone.now()), participant, Standing.ACTIVE.value, step])
+        return bool(cursor.rowcount)
 
 
 def _store(answers: Sequence[Answer]) -> None:
-    Answer.objects.bulk_create(
-        answers,
-        update_conflicts=True,
-        unique_fields=["participant", "field"],
-        update_fields=["stimulus", "choice", "text", "at"],
-    )
+    with connection.cursor() as cursor:
+        for one in answers:
+            about = [one.participant_id, one.field, one.step, one.question_id, one.part]
+            cursor.execute(STORE, [*about, one.stimulus_id, one.choice, one.text, _for_sql(one.at)])
+
+
+def _for_sql(time: datetime) -> str | None:
+    return connection.ops.adapt_datetimefield_value(time)
 
 
 def _answer(participant: int, item: Item, value: str) -> Answer:
