@@ -49,7 +49,7 @@ def run() -> Iterator[Figure]:
             addresses = [f"/api/v1/{path}?{urlencode(query)}" for query in queries]
             first, last = milliseconds(site.url, tokens.issue(user, "Benchmark", Scope.READ)[1], addresses)
             detail = f"({last:.1f} ms against {first:.1f} ms, of {rows.count():,} rows)"
-            yield Figure(f"{name}, the last page", last / first, "times the first", 0.67, 1.5, detail)
+            yield Figure(f"{name}, the last page", last / first, "times the first", at_most=1.25, detail=detail)
 
 
 def milliseconds(url: str, secret: str, addresses: list[str]) -> list[float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import django_filters
@@ -15,12 +16,12 @@ from annotations.rest.errors import Refusal
 from annotations.rest.listing import IdFilter
 from annotations.rest.resources import Shown
 from annotations.rest.routes import ONE, post
-from annotations.workbench import cards, verdicts
+from annotations.workbench import verdicts
 from annotations.workbench.actions import reviewing, saving
 from annotations.workbench.actions.claiming import MOST_AT_ONCE, claim
 from annotations.workbench.actions.people import membership
 from annotations.workbench.api.access import WITHIN, InProject
-from annotations.workbench.api.labels import LabelRow, in_full
+from annotations.workbench.api.labels import LabelRow, in_full, with_words
 from annotations.workbench.forms.reviewing import RequeueForm, RulingForm
 from annotations.workbench.models import Assignment, Gold, Item, State
 from annotations.workbench.models.projects import new_token
@@ -74,7 +75,7 @@ class Card(serializers.Serializer):
     title = serializers.CharField(help_text="Its policy's.")
 
     def get_text(self, card: Data) -> str:
-        return _words(card)
+        return card["passage"][card["start"] - card["opens"] : card["end"] - card["opens"]]
 
 
 class Handed(serializers.Serializer):
@@ -128,11 +129,7 @@ class Items(InProject):
         return self.project.items.current().select_related("text").defer("context").prefetch_related(answers)
 
     def completed(self, page: Sequence[Any]) -> Sequence[Any]:
-        rows = cards.rows_of(Item.objects.filter(pk__in=[item.pk for item in page]), len(page))
-        words = {row["id"]: _words(row) for row in rows}
-        for item in page:
-            item.words = words[item.pk]
-        return page
+        return with_words(page, attrgetter("text.version_id"))
 
     @post("claim/", Claim, Handed, who=Who.MEMBERS)
     def take(self, data: Data) -> Any:
@@ -186,7 +183,3 @@ class Items(InProject):
         if result["status"] == saving.REFUSED:
             raise BadInput(result["problem"])
         return result
-
-
-def _words(card: Data) -> str:
-    return card["passage"][card["start"] - card["opens"] : card["end"] - card["opens"]]

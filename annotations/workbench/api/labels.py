@@ -1,13 +1,15 @@
 """Every label, imported or made here, for whoever may see it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 import django_filters
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
-from django.db.models.functions import Substr
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
 from rest_framework import serializers
 
+from annotations.corpus.models import PolicyVersion
 from annotations.labels.api import realigned
 from annotations.labels.models import CLASS_CHOICES, Label, Origin
 from annotations.rest.access import Who
@@ -34,16 +36,26 @@ def _schemes_of(projects: Any) -> set[int]:
 
 def in_full(ids: Sequence[int]) -> list[Label]:
     found = Label.objects.select_related("author").annotate(
-        text=Substr("version__text", F("start") + 1, F("end") - F("start")),
         project=Subquery(Edition.objects.filter(scheme=OuterRef("scheme")).values("project")[:1]),
         current=CURRENT,
     )
     by_id = found.in_bulk(ids)
-    return [by_id[pk] for pk in ids if pk in by_id]
+    return with_words([by_id[pk] for pk in ids if pk in by_id], attrgetter("version_id"))
+
+
+def with_words(spans: Sequence[Any], version_of: Callable[[Any], int]) -> list[Any]:
+    """Give each its `words`. Cut in SQL, they would cost a pass over the version's text for every row."""
+    by_version = defaultdict(list)
+    for span in spans:
+        by_version[version_of(span)].append(span)
+    for pk, text in PolicyVersion.objects.filter(pk__in=by_version).values_list("pk", "text").iterator(20):
+        for span in by_version[pk]:
+            span.words = text[span.start : span.end]
+    return list(spans)
 
 
 class LabelRow(Shown):
-    text = serializers.CharField()
+    text = serializers.CharField(source="words")
     project = serializers.IntegerField(allow_null=True)
     author = serializers.CharField(allow_null=True, help_text="The user who made it here.")
     annotator = serializers.CharField(help_text="For an imported one, its source's id for the person.")
