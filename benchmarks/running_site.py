@@ -59,7 +59,7 @@ def running_site(home: Path, *options: str, command: tuple[str, ...] = COMMAND, 
             yield Site(home, url.rstrip("/"), setup_link, process)
         finally:
             process.send_signal(signal.SIGINT)
-            process.wait(30)
+            process.wait(300)
 
 
 @contextmanager

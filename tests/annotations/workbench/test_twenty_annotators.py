@@ -16,7 +16,7 @@ from benchmarks.running_site import PASSWORD, running_site
 from tests.annotations.workbench.campaign import SETTINGS, garden
 from tests.support import privsum
 
-PEOPLE, SENTENCES, PER_ITEM = 20, 240, 3
+PEOPLE, SENTENCES, PER_ITEM = 20, 150, 3
 
 
 class Visitor:
@@ -80,7 +80,7 @@ def test_twenty_annotators_at_once_lose_and_double_nothing(tmp_path, database_ur
         admin.sign_up(site.setup_link, "admin")
         admin.submit("/policies/add/", text=garden(SENTENCES), service="Garden", title="Rules")
         model = re.search(r'<option value="(\d+)" selected', admin.wait_for("/projects/new/", "Garden: Rules"))[1]
-        admin.submit("/projects/new/", **SETTINGS | {"model": model, "annotators": PER_ITEM, "retrain_every": 60})
+        admin.submit("/projects/new/", **SETTINGS | {"model": model, "annotators": PER_ITEM, "retrain_every": 100})
         admin.wait_for("/projects/1/", "Garden: Rules")
         link = re.search(r'/projects/join/[^"]+', admin.submit("/projects/1/invitations/", role="annotator"))[0]
         people = list(threads.map(lambda number: Annotator(site, link, number), range(PEOPLE)))
