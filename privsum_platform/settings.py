@@ -31,8 +31,9 @@ if PRIVSUM_URL.scheme == "https":
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SILENCED_SYSTEM_CHECKS = ["security.W021"]  # Joining browsers' preload list is for the domain's owner to decide.
 
-DATABASES = {"default": dj_database_url.parse(os.environ.get("DATABASE_URL") or "sqlite://:memory:", conn_max_age=60)}
-DATABASES["default"]["CONN_HEALTH_CHECKS"] = True  # So that no request fails on a connection from before a restart.
+DATABASES = {"default": dj_database_url.parse(os.environ.get("DATABASE_URL") or "sqlite://:memory:")}
+# Connections are kept, and checked so that no request fails on one from before the database restarted.
+DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 if not os.environ.get("DATABASE_URL"):
     DATABASES["default"]["NAME"] = str(PRIVSUM_HOME / DATABASE_FILE)
 if "sqlite" in DATABASES["default"]["ENGINE"]:
