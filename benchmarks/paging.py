@@ -34,6 +34,7 @@ def run() -> Iterator[Figure]:
 
         member = busy_project(policy_of_words(30 * SENTENCES), SENTENCES, LABELS).member
         project, labels = member.project, Label.objects.all()
+        project.texts.earliest("id").delete()  # Its items have no answers, so the first page would hold less.
         labels.update(scheme=project.guide.scheme)
         yield Figure("Stored labels", labels.count(), "", at_least=LABELS)
         admin = User.objects.create(username="admin", is_staff=True)
