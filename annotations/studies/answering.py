@@ -113,8 +113,8 @@ def _claim(participant: int, step: int) -> bool:
 def _store(answers: Sequence[Answer]) -> None:
     with connection.cursor() as cursor:
         for one in answers:
-            about = [one.participant_id, one.field, one.step, one.question_id, one.part]
-            cursor.execute(STORE, [*about, one.stimulus_id, one.choice, one.text, _for_sql(one.at)])
+            about = (one.participant_id, one.field, one.step, one.question_id, one.part)
+            cursor.execute(STORE, (*about, one.stimulus_id, one.choice, one.text, _for_sql(one.at)))
 
 
 def _for_sql(time: datetime) -> str | None:
