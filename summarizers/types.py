@@ -149,6 +149,11 @@ class Judgement:
     def cases(self) -> tuple[str, ...]:
         return self.risky_cases + self.other_cases
 
+    @property
+    def deciding_cases(self) -> tuple[str, ...]:
+        """Those on the side of its class."""
+        return self.risky_cases if self.classification in RISKY else self.other_cases
+
 
 @dataclass(frozen=True)
 class Scheme:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from annotations.corpus.models import Segmentation, Service
 from annotations.corpus.queries import contract_of
@@ -54,14 +55,19 @@ def _overrule(
     for number, found in _by_sentence(part, marks).items():
         was = labels.judgements.get(first + number)
         now = resolve(found)
-        if was and not now.cases and (was.classification in RISKY) == (now.classification in RISKY):
-            # A label that names no case agrees with the points' cases on its own side, and so keeps them.
-            now = Judgement(now.classification, was.risky_cases, was.other_cases)
+        if was and _agrees(now, was):  # The points' cases and plain lines say more, so they stay.
+            now = replace(was, classification=now.classification)
+            found = [one._replace(case="") for one in found]
         elif was and was.classification in RISKY:
             labels.drop_plain_lines(document, sentences[number])
         labels.judgements[first + number], labels.origins[first + number] = now, found[0].origin
         said = (one.note or (cases[one.case].title if one.case in cases else "") for one in found if one.label in RISKY)
         labels.plain += [PlainLine(document, sentences[number].start, " ".join(text.split())) for text in said]
+
+
+def _agrees(label: Judgement, points: Judgement) -> bool:
+    is_same_side = (label.classification in RISKY) == (points.classification in RISKY)
+    return is_same_side and label.deciding_cases in ((), points.deciding_cases)
 
 
 def _add_segments(labels: Labels, document: int, marks: Sequence[Mark]) -> None:

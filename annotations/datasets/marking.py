@@ -12,7 +12,7 @@ from annotations.labels.queries import as_mark, cases_in, imported_votes
 from summarizers.corpora.marks import Mark, Marked
 from summarizers.corpora.placing import carried, placed
 from summarizers.corpora.resolving import Outcome, Present, anonymous, laid_over
-from summarizers.types import RISKY, Document
+from summarizers.types import Document
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,7 @@ class Marking:
             }
             for number, sentence in enumerate(part.boundaries, start=first):
                 if judged := labels.judgements.get(number):
-                    cases = judged.risky_cases if judged.classification in RISKY else judged.other_cases
-                    outcomes[sentence.start, True] = judged.classification, frozenset(cases)
+                    outcomes[sentence.start, True] = judged.classification, frozenset(judged.deciding_cases)
             present[key] = Present(outcomes, {anonymous(mark) for at, mark in labels.spans if at == document})
             first += part.sentences
         return present

@@ -11,7 +11,7 @@ from summarizers.corpora.folds import LOCKED, WITHHELD
 from summarizers.corpora.marks import Mark
 from summarizers.exports.labelled import Labelled, Prediction, Verdict
 from summarizers.reading import show
-from summarizers.types import RISKY, Contract, Document, Segment
+from summarizers.types import RISKY, Contract, Document, Judgement, Segment
 
 SPLITS = ("train", "validation", "test", "withheld")
 
@@ -63,7 +63,7 @@ def documents_of(contract: FrozenContract, model: RiskModel | None = None) -> li
     parts = segmentations_by_id(contract.segmentations)
     texts = [part.document() for part in parts]
     verdicts = {
-        number: Verdict(label, risky if label in RISKY else others, origin)
+        number: Verdict(label, Judgement(label, risky, others).deciding_cases, origin)
         for (number, label, risky, others), origin in zip(contract.judgements, contract.origins, strict=True)
     }
     segments = [

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from summarizers.corpora.marks import ADJUDICATED, MAJORITY, PREDICTED, PSEUDONYM, Mark, covered
 from summarizers.text.segments import cut
@@ -31,8 +32,9 @@ def laid_over(
     """The labels that are then in force, and a count of the units that were `labelled`, `disputed` and `tied`."""
     marks: list[Mark] = []
     counts: Counter[str] = Counter()
-    for is_class in (True, False):
-        old, new = ([mark for mark in some if bool(mark.label) == is_class] for some in (stored, incoming))
+    for kind in product((True, False), repeat=2):
+        is_class, _ = kind
+        old, new = ([mark for mark in some if _kind(mark) == kind] for some in (stored, incoming))
         units = document.boundaries if is_class else (document.segments or cut(document)) if new else ()
         marks += _Units(document.text, units, counts).merged(old, new, present, settled) if new else old
     return list(dict.fromkeys(mark._replace(echo=False) for mark in marks)), counts
@@ -94,6 +96,11 @@ class _Units:
         return _outcome_of(unit, [mark for ballot in agreeing for mark in ballot])
 
 
+def _kind(mark: Mark) -> tuple[bool, bool]:
+    """Classes, categories and the predictions of each have no bearing on one another."""
+    return bool(mark.label), mark.origin == PREDICTED
+
+
 def _is_vote(mark: Mark) -> bool:
     return not (mark.resolves or mark.part or mark.origin == PREDICTED)
 
@@ -122,7 +129,10 @@ def _is_known(unit: Boundary, new: Sequence[Mark], verdict: Sequence[Mark], pres
     """Whether all this is only the dataset's own export, coming back."""
     if not all(mark.echo for mark in new):
         return False
-    if any(re.fullmatch(PSEUDONYM.format(r"\d+"), one.author) and anonymous(one) not in present.spans for one in new):
+    signed = (mark for mark in new if mark.author)
+    if not all(
+        re.fullmatch(PSEUDONYM.format(r"\d+"), one.author) and anonymous(one) in present.spans for one in signed
+    ):
         return False
     if not verdict:
         return all(anonymous(mark) in present.spans for mark in new)

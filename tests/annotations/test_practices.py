@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from dataclasses import replace
 from statistics import fmean
 
@@ -14,6 +15,8 @@ from annotations.corpus.actions import submit_documents
 from annotations.datasets.snapshots import example_of
 from annotations.experiments.actions import launch
 from annotations.experiments.models import Experiment
+from annotations.experiments.segments import classified
+from annotations.exports.results import experiment_export
 from annotations.inference.actions import submit_training
 from annotations.inference.models import PracticeModel
 from annotations.labels.models import Label
@@ -79,6 +82,8 @@ def test_the_classifiers_figures_equal_scikit_learns_on_the_published_test_part(
 def test_in_folds_no_classifier_has_seen_the_policy_that_it_labels(practices):
     experiment = run(practices, "svm-tfidf", split="folds", folds=2)
     assert experiment.sortings.count() == 8
+    exported = [json.loads(line) for line in b"".join(experiment_export(experiment).chunks()).splitlines()]
+    assert [tuple(row["predicted"]) for row in exported] == [one.predicted for one in classified(experiment)]
     assert not [one for one in experiment.sortings.all() if one.contract.service.key in one.model.card.services]
 
 

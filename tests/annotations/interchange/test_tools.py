@@ -151,3 +151,19 @@ def test_imported_labels_follow_a_new_version(import_folder, tmp_path):
     job = import_folder(tmp_path / "new")
     assert labels_of("terms") == {"Welcome to the new terms.": None, CLOSES: "bad"}
     assert any("stay with the old version (1)" in note for note in job.result["notes"])
+
+
+def test_annotators_who_leave_the_labels_as_they_were_are_recorded_and_change_nothing_else(
+    awkward, import_folder, tmp_path
+):
+    before = snapshot_of("terms")
+    tasks = json.loads(content(snapshot_export(before, format="label-studio")))
+    for one in tasks:
+        one["annotations"] = [one["annotations"][0] | {"completed_by": who} for who in (1, 2)]
+    assert import_folder(written(tmp_path / "tasks.json", tasks)).error == ""
+    after = snapshot_of("terms")
+    assert snapshot_export(after).about["counts"]["annotators"] == 2
+    for field in ("judgements", "plain", "origins"):
+        assert list(after.contracts.order_by("id").values_list(field)) == list(
+            before.contracts.order_by("id").values_list(field)
+        )
