@@ -21,6 +21,7 @@ from annotations.rest.bodies import Body, Data, refuse_unknown
 ONE = "<int:pk>/"
 # In place of a serializer, for a route that returns its own response.
 FILE = OpenApiTypes.BINARY
+ANY_FILE = {(200, "application/json"): OpenApiTypes.ANY, (200, "*/*"): FILE}
 KEY = OpenApiParameter(
     idempotency.HEADER, location="header", description="Send the same key again, and the work is not done twice."
 )
@@ -39,7 +40,7 @@ class Route(NamedTuple):
 
 def get(path: str, shown: Any, *, query: Shape = None, who: Who | None = None) -> Decorator:
     def decorate(method: Callable[..., Any]) -> Callable[..., Any]:
-        @extend_schema(parameters=[query] if query else [], responses={(200, "*/*") if shown is FILE else 200: shown})
+        @extend_schema(parameters=[query] if query else [], responses=ANY_FILE if shown is FILE else {200: shown})
         @wraps(method)
         def handle(view: Any, request: Request, **_: Any) -> HttpResponseBase:
             asked = _validated(view, query or Body, request.query_params)
