@@ -5,16 +5,18 @@ import os
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median, quantiles
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from playwright.sync_api import Page
+
 from benchmarks.measuring import Figure
 from benchmarks.policies import policy_of_words
-from benchmarks.running_site import browser, running_site, wait_until
+from benchmarks.running_site import browser, running_site
 from privsum_platform.startup import open_site
 
 if TYPE_CHECKING:
@@ -85,17 +87,34 @@ def requests(url: str, busy: "BusyProject") -> Iterator[Figure]:
 def long_policy(url: str, busy: "BusyProject") -> Iterator[Figure]:
     with browser() as chromium, chromium.new_context(base_url=url) as context:
         context.add_cookies([{"name": "sessionid", "value": busy.session, "url": url}])
-        page, waits = context.new_page(), []
+        page, waits, work = context.new_page(), [], []
         for _ in range(3):
             start = time.perf_counter()
-            page.goto(busy.policy)
-            wait_until(page, "document.querySelector('.unit.current')")
+            page.goto(busy.policy, wait_until="commit")
+            spent = processor_clock(page)
+            page.wait_for_function("() => document.querySelector('.unit.current')", timeout=0)
             waits.append(time.perf_counter() - start)
-        yield Figure(f"Opening a policy of {SENTENCES:,} sentences", median(waits), "s", at_most=2)
+            work.append(spent())
+        detail = f"({median(work):.2f} s of the page's own processor time)"
+        yield Figure(f"Opening a policy of {SENTENCES:,} sentences", median(waits), "s", at_most=2, detail=detail)
         for name, script, most in (
             ("A frame while scrolling it", SCROLL, 34),
             ("From a key to the next item", PRESS, 100),
         ):
+            spent = processor_clock(page)
             times = page.evaluate(script)
-            detail = f"(95th percentile; median {median(times):.1f})"
+            detail = f"(95th percentile; median {median(times):.1f}; processor time {1000 * spent() / len(times):.1f})"
             yield Figure(name, quantiles(times, n=20)[-1], "ms", at_most=most, detail=detail)
+
+
+def processor_clock(page: Page) -> Callable[[], float]:
+    """The seconds for which the page's main thread has run from now on. A busy machine hardly changes those."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def now() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(one["value"] for one in metrics if one["name"] == "TaskDuration")
+
+    start = now()
+    return lambda: now() - start
