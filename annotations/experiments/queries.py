@@ -10,7 +10,7 @@ from annotations.datasets.snapshots import example_of
 from annotations.experiments.judging import Judged
 from annotations.experiments.models import Experiment, Outcome
 from summarizers.catalog import System
-from summarizers.evaluation import outcomes
+from summarizers.evaluation import results
 from summarizers.evaluation.references import quoted
 from summarizers.evaluation.tables import spell
 from summarizers.metrics.classification import Confusion
@@ -46,7 +46,7 @@ def service_values(confusion: Sequence[int] | None, values: dict[str, float]) ->
     return values | {name: hits / whole for name, whole in shares.items() if whole}
 
 
-def scored_summaries(experiment: Experiment) -> dict[int, outcomes.Outcome]:
+def scored_summaries(experiment: Experiment) -> dict[int, results.Outcome]:
     """By the id of the outcome, with any scores that were uploaded or judged afterwards."""
     columns = (
         "pk",
@@ -58,7 +58,7 @@ def scored_summaries(experiment: Experiment) -> dict[int, outcomes.Outcome]:
         "values",
     )
     return {
-        pk: outcomes.Outcome(
+        pk: results.Outcome(
             system,
             budget,
             seed,

@@ -10,7 +10,7 @@ import numpy as np
 
 from summarizers.evaluation import classifiers, keymanesh, privbert
 from summarizers.evaluation.estimates import compare, few_services, mean_row, row_of, statistical_signatures
-from summarizers.evaluation.outcomes import Outcome, Ranking
+from summarizers.evaluation.outcomes import Ranking
 from summarizers.evaluation.plan import Plan
 from summarizers.evaluation.results import (
     LINE_METRICS,
@@ -18,6 +18,7 @@ from summarizers.evaluation.results import (
     REFERENCES,
     TEXT_METRICS,
     Comparison,
+    Outcome,
     Results,
     Row,
     measure,

@@ -6,9 +6,8 @@ from statistics import fmean
 
 import numpy as np
 
-from summarizers.evaluation.outcomes import Outcome
 from summarizers.evaluation.plan import Plan
-from summarizers.evaluation.results import METRICS, REFERENCES, TEXT_METRICS, Published, Results, measure
+from summarizers.evaluation.results import METRICS, REFERENCES, TEXT_METRICS, Outcome, Published, Results, measure
 from summarizers.evaluation.tables import spell_p
 from summarizers.stats.significance import signed_rank
 from summarizers.types import Example

@@ -20,21 +20,6 @@ BLOCKER_WEIGHT = 2
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """`values` are keyed by `measure`, and lack whatever the service has no reference for.
-
-    There is no `confusion` for a summary that was not extracted, or that is scored against its source.
-    """
-
-    system: str
-    budget: str
-    seed: int
-    service: str
-    confusion: Confusion | None
-    values: dict[str, float]
-
-
-@dataclass(frozen=True)
 class Ranking:
     """A risk model's verdicts on one service, and the threshold at which it flags."""
 

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
+from summarizers.metrics.classification import Confusion
+
 ROUGES = ("rouge1", "rouge2", "rougeLsum")
 TEXT_METRICS = (*ROUGES, "meteor")
 CURVES = "curves"  # The name of their plot.
@@ -57,6 +59,21 @@ def title_of_metric(metric: str) -> str:
 def measure(metric: str, reference: str | None = None) -> str:
     """The name of a metric against a reference, as in the columns of `scores.csv`."""
     return f"{metric}_{reference}" if reference else metric
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`values` are keyed by `measure`, and lack whatever the service has no reference for.
+
+    There is no `confusion` for a summary that was not extracted, or that is scored against its source.
+    """
+
+    system: str
+    budget: str
+    seed: int
+    service: str
+    confusion: Confusion | None
+    values: dict[str, float]
 
 
 @dataclass(frozen=True)

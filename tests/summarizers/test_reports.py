@@ -10,8 +10,9 @@ from summarizers.catalog import parse_systems
 from summarizers.evaluation import classifiers, tables
 from summarizers.evaluation.analysis import analyse
 from summarizers.evaluation.latex import to_latex
-from summarizers.evaluation.outcomes import Outcome, Ranking, score_summary
+from summarizers.evaluation.outcomes import Ranking, score_summary
 from summarizers.evaluation.plan import Plan
+from summarizers.evaluation.results import Outcome
 from summarizers.metrics.classification import Confusion
 from summarizers.metrics.scorer import Scorer
 from summarizers.reading import PACKED_VERDICT, Verdicts
