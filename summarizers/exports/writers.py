@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
+
 from summarizers.text.tables import write_csv
 
 # `str`, `int`, `float` or `bool`; a list of one kind; or a dictionary with the kind of each field.
@@ -31,10 +33,10 @@ class Table:
 
 
 def json_lines(records: Iterable[Mapping[str, Any]]) -> bytes:
-    text = "".join([f"{to_json(record)}\n" for record in records])
+    data = b"".join([orjson.dumps(record, default=list, option=orjson.OPT_APPEND_NEWLINE) for record in records])
     for character in LINE_BREAKS:
-        text = text.replace(character, f"\\u{ord(character):04x}")
-    return text.encode()
+        data = data.replace(character.encode(), b"\\u%04x" % ord(character))
+    return data
 
 
 def write_jsonl(table: Table) -> Chunks:
