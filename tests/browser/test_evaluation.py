@@ -13,7 +13,7 @@ def test_from_a_zip_to_a_report_and_down_to_a_sentence(page):
     files = {str(path.relative_to(DEMO)): path.read_text() for path in DEMO.rglob("*.*")}
     files["services.csv"] = files["services.csv"].replace("Dozewell", HOSTILE)
     page.goto("/datasets/import/")
-    page.get_by_label("Zip of the folder").set_input_files({"name": "a.zip", "mimeType": "", "buffer": zip_of(files)})
+    page.get_by_label("File").set_input_files({"name": "a.zip", "mimeType": "", "buffer": zip_of(files)})
     page.get_by_label("Name").fill("mine")
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_role("heading", name="Alignment")).to_be_visible()

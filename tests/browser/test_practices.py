@@ -15,7 +15,7 @@ def test_from_opp115_to_a_reader_that_skips_one_practice_and_shortens_another(pa
         if path.is_file()
     }
     page.goto("/datasets/import/")
-    page.get_by_label("Zip of the folder").set_input_files({"name": "a.zip", "mimeType": "", "buffer": zip_of(files)})
+    page.get_by_label("File").set_input_files({"name": "a.zip", "mimeType": "", "buffer": zip_of(files)})
     page.get_by_label("Name").fill("practices")
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_role("heading", name="practices", level=1, exact=True)).to_be_visible()
