@@ -58,7 +58,7 @@ def project(page, request):
     page.get_by_label("Queue").select_option("document")
     page.get_by_role("button", name="Create the project").click()
     expect(page.get_by_role("link", name=request.node.name)).to_be_visible()
-    wait_until(page, "document.readyState === 'complete' && !document.querySelector('[hx-trigger]')")
+    wait_until(page, "document.readyState === 'complete' && !document.querySelector('[hx-trigger^=every]')")
     address = page.evaluate("location.pathname")
     open_queue(page, address)
     return address
@@ -205,7 +205,7 @@ def test_by_keyboard_alone_from_an_invitation_to_a_retrained_model(page, chromiu
     type_in(page, "Retrain every", "10")
     follow(page, "button", "Create the project")
     expect(page.get_by_role("link", name="Dozewell")).to_be_visible()
-    wait_until(page, "document.readyState === 'complete' && !document.querySelector('[hx-trigger]')")
+    wait_until(page, "document.readyState === 'complete' && !document.querySelector('[hx-trigger^=every]')")
     project = page.url
     follow(page, "link", "People")
     follow(page, "button", "Invite annotators")

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 
@@ -54,7 +55,8 @@ def test_a_good_file_that_is_refused_for_another_reason_is_not_kept(api):
 
 
 def test_a_file_too_slow_to_check_is_left_to_its_job(api, monkeypatch):
-    monkeypatch.setattr(checking, "SECONDS", 0)
+    call = checking._sandbox.call
+    monkeypatch.setattr(checking._sandbox, "call", lambda *_: call(0.05, time.sleep, 600))
     job = api.expect(202, "post", "datasets/", file=upload("a.zip", corpus(f"acme,{TRACKS},awful")))
     work_off()
     assert "row 2: unknown class" in api.get(job["url"])["error"] and api.every("datasets/") == []
