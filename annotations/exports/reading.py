@@ -1,8 +1,10 @@
-"""A snapshot read back one service at a time, so that memory does not grow with it."""
+"""A snapshot read back a few services at a time, so that memory does not grow with it."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
+from annotations.corpus.models import Segmentation
 from annotations.corpus.queries import segmentations_by_id
 from annotations.datasets.models import FrozenContract, Snapshot
 from annotations.inference.models import RiskModel, ScoreSet
@@ -14,6 +16,8 @@ from summarizers.reading import show
 from summarizers.types import RISKY, Contract, Document, Judgement, Segment
 
 SPLITS = ("train", "validation", "test", "withheld")
+# Building a query for each would take a fifth of an export's time.
+SERVICES_AT_ONCE = 20
 
 
 class Entry(NamedTuple):
@@ -48,19 +52,26 @@ class Contents:
         return f"Split by service: {', '.join([*parts, 'train is the rest' if parts else 'all is train'])}."
 
     def contracts(self, split: str = "") -> Iterator[FrozenContract]:
-        for entry in self.entries:
-            if split in ("", self.split_of(entry.fold)):
-                contract = FrozenContract.objects.select_related("service").get(pk=entry.pk)
-                contract.snapshot = self.snapshot
-                yield contract
+        return chain.from_iterable(self._batches(split))
 
     def documents(self, split: str = "", model: RiskModel | None = None) -> Iterator[Labelled]:
-        for contract in self.contracts(split):
-            yield from documents_of(contract, model)
+        for batch in self._batches(split):
+            parts = iter(segmentations_by_id([pk for contract in batch for pk in contract.segmentations]))
+            for contract in batch:
+                yield from _documents(contract, list(islice(parts, len(contract.segmentations))), model)
+
+    def _batches(self, split: str) -> Iterator[list[FrozenContract]]:
+        ids = (entry.pk for entry in self.entries if split in ("", self.split_of(entry.fold)))
+        while some := list(islice(ids, SERVICES_AT_ONCE)):
+            found = self.snapshot.contracts.select_related("service").in_bulk(some)
+            yield [found[pk] for pk in some]
 
 
-def documents_of(contract: FrozenContract, model: RiskModel | None = None) -> list[Labelled]:
-    parts = segmentations_by_id(contract.segmentations)
+def documents_of(contract: FrozenContract) -> list[Labelled]:
+    return _documents(contract, segmentations_by_id(contract.segmentations), None)
+
+
+def _documents(contract: FrozenContract, parts: list[Segmentation], model: RiskModel | None) -> list[Labelled]:
     texts = [part.document() for part in parts]
     verdicts = {
         number: Verdict(label, Judgement(label, risky, others).deciding_cases, origin)
