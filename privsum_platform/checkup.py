@@ -9,14 +9,15 @@ from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
-from django.utils import timezone
 
+from privsum_platform.startup import open_site
 from summarizers.errors import BadInput, listed
 
 LEAST_FREE = 2**30
 
 
 def database() -> str:
+    open_site()
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             if (verdict := cursor.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
@@ -36,13 +37,14 @@ def broker() -> str:
 
 
 def workers() -> str:
-    from annotations.jobs.models import QUEUES, WORKER_SILENCE, Worker
+    from annotations.jobs.models import QUEUES
+    from annotations.jobs.queries import live_workers, served_queues
 
-    alive = list(Worker.objects.filter(seen__gte=timezone.now() - WORKER_SILENCE))
-    if unserved := [queue for queue in QUEUES if not any(queue in worker.queues for worker in alive)]:
+    served = served_queues()
+    if unserved := [queue for queue in QUEUES if queue not in served]:
         queues = ",".join(unserved)
         raise BadInput(f"None serves {queues}. Run `privsum serve`, or `privsum worker --queues {queues}`.")
-    return f"{len(alive)}, serving every queue"
+    return f"{live_workers().count()}, serving every queue"
 
 
 def storage() -> str:

@@ -1,5 +1,6 @@
 from typing import NamedTuple
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotations.jobs.models import WORKER_SILENCE, Job, Status, Worker
@@ -10,9 +11,12 @@ class Standing(NamedTuple):
     step: str
 
 
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen__gte=timezone.now() - WORKER_SILENCE)
+
+
 def served_queues() -> set[str]:
-    alive = Worker.objects.filter(seen__gte=timezone.now() - WORKER_SILENCE)
-    return {queue for queues in alive.values_list("queues", flat=True) for queue in queues}
+    return {queue for queues in live_workers().values_list("queues", flat=True) for queue in queues}
 
 
 def unserved_queues(job: Job | None = None) -> list[str]:

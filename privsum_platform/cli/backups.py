@@ -37,13 +37,13 @@ def backup(file: Path, replace: bool) -> None:
 def restore(file: Path, replace: bool) -> None:
     """Make this site what a backup holds. The backup may come from the other kind of database."""
     open_site()
-    from annotations.jobs.models import WORKER_SILENCE, Worker
+    from annotations.jobs.queries import live_workers
     from annotations.operations import audit
     from annotations.operations.backups import archive, restoring
     from annotations.operations.backups.writing import write_backup
 
     with restoring.opened_backup(file) as (opened, manifest):
-        if worker := Worker.objects.filter(seen__gte=timezone.now() - WORKER_SILENCE).first():
+        if worker := live_workers().first():
             raise BadInput(f"The worker {worker} is running. Stop the site and its workers, and then restore.")
         if restoring.has_data():
             if not replace:

@@ -4,7 +4,6 @@ import click
 
 from privsum_platform.checkup import CHECKS, NEED_THE_DATABASE
 from privsum_platform.cli.options import device_option
-from privsum_platform.startup import open_site
 from summarizers.errors import BadInput
 
 COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None}
@@ -17,8 +16,6 @@ def doctor() -> None:
     failed = set()
     for name, (check, is_vital) in CHECKS.items():
         try:
-            if name == "Database":
-                open_site()
             if "Database" in failed and name in NEED_THE_DATABASE:
                 verdict, found = "skipped", "It needs the database."
             else:
