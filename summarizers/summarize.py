@@ -7,11 +7,12 @@ from importlib import import_module
 from typing import Any
 
 from summarizers.budget import Budget
-from summarizers.catalog import MATCHING, System
+from summarizers.catalog import MATCHING
 from summarizers.categories.grouping import Groups, by_group
 from summarizers.output import Output
 from summarizers.reading import Verdicts, show
 from summarizers.risk.protocol import Assessment
+from summarizers.systems import System
 from summarizers.types import Contract, Example, Progress, silent
 
 

@@ -8,13 +8,13 @@ from annotations.inference.models import OutsideSystem, PracticeModel
 from annotations.inference.queries import in_the_reader, practice_models
 from summarizers import catalog
 from summarizers.budget import Budget
-from summarizers.catalog import System
 from summarizers.categories.grouping import NO_CLASSIFIER, Groups, groups_of
 from summarizers.errors import BadInput
 from summarizers.output import Output
 from summarizers.outside.protocol import Writer
 from summarizers.outside.uploaded import UploadedWriter
 from summarizers.summarize import learn, write
+from summarizers.systems import System
 from summarizers.types import Contract, Example, Progress, silent
 from workers.cache import loaded, loaded_classifier, loaded_matcher
 

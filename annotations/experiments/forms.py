@@ -10,6 +10,7 @@ from summarizers import catalog
 from summarizers.budget import Budget
 from summarizers.errors import BadInput
 from summarizers.evaluation.plan import AUTO, CORRECTIONS, MOST_FOLDS, MOST_SEEDS, OWN_LABELS, Plan, registered_metrics
+from summarizers.systems import parse_system, parse_systems, system_names
 
 # A field that is left empty keeps the preset's value.
 KEPT_IF_EMPTY = ("split", "against", "folds", "seeds", "correction")
@@ -49,7 +50,7 @@ class ExperimentForm(forms.Form):
 
     def __init__(self, data: Any, plan: Plan, initial: dict[str, Any]) -> None:
         self.plan, self._stored = plan, stored_systems()
-        every = [catalog.parse_system(name, self._stored) for name in catalog.system_names(self._stored)]
+        every = [parse_system(name, self._stored) for name in system_names(self._stored)]
         fitting = [
             system for system in every if bool(system.classifier) == plan.classifies and system.name != catalog.CHAT
         ]
@@ -103,9 +104,7 @@ class ExperimentForm(forms.Form):
             try:
                 data["plan"] = replace(
                     self.plan,
-                    systems=tuple(
-                        catalog.parse_systems(",".join([*data["systems"], data["more_systems"]]), self._stored)
-                    ),
+                    systems=tuple(parse_systems(",".join([*data["systems"], data["more_systems"]]), self._stored)),
                     budgets=(Budget.parse(data["amount"], data["unit"]),) if "amount" in data else self.plan.budgets,
                     train_on=str(data["train_on"] or ""),
                     sample=data.get("sample") or 0,

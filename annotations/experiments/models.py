@@ -6,10 +6,11 @@ from django.urls import reverse
 from annotations.datasets.models import Dataset, FrozenContract, Snapshot
 from annotations.inference.models import PracticeModel, ScoreSet, Summary
 from annotations.jobs.models import Job
-from summarizers.catalog import RISK, System, parse_system
+from summarizers.catalog import RISK
 from summarizers.evaluation.plan import OWN_LABELS, Plan
 from summarizers.evaluation.results import Results
 from summarizers.evaluation.tables import finding
+from summarizers.systems import System, parse_system
 
 
 class Experiment(models.Model):

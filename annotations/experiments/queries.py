@@ -9,11 +9,11 @@ from annotations.datasets.models import FrozenContract
 from annotations.datasets.snapshots import example_of
 from annotations.experiments.judging import Judged
 from annotations.experiments.models import Experiment, Outcome
-from summarizers.catalog import System
 from summarizers.evaluation import results
 from summarizers.evaluation.references import quoted
 from summarizers.evaluation.tables import spell
 from summarizers.metrics.classification import Confusion
+from summarizers.systems import System
 from summarizers.types import Sentence
 
 

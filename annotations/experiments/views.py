@@ -18,11 +18,11 @@ from annotations.experiments.segments import VERDICTS, classified
 from annotations.inference.queries import stored_systems
 from annotations.jobs import uploads
 from annotations.workbench.models import Task
-from summarizers.catalog import parse_systems
 from summarizers.errors import BadInput
 from summarizers.evaluation.presets import DEFAULT_PRESET, PRESETS
 from summarizers.evaluation.tables import spell
 from summarizers.reading import NEAREST
+from summarizers.systems import parse_systems
 
 
 @admins_only

@@ -25,6 +25,7 @@ from summarizers.evaluation.plan import OWN_LABELS
 from summarizers.reading import Verdicts
 from summarizers.risk import shipped
 from summarizers.risk.card import Card
+from summarizers.systems import parse_options, parse_system, system_names
 
 MODEL_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,59}")
 
@@ -96,7 +97,7 @@ def check_model_name(name: str) -> None:
     if not MODEL_NAME.fullmatch(name):
         raise BadInput(f"{name!r} cannot name a model. Use up to 60 small letters, digits, dots and hyphens.")
     stored = stored_systems()
-    if name in (*stored, *catalog.system_names(stored), OWN_LABELS) or name.rpartition("-")[2] in catalog.SELECTIONS:
+    if name in (*stored, *system_names(stored), OWN_LABELS) or name.rpartition("-")[2] in catalog.SELECTIONS:
         raise BadInput(f"The name {name!r} is taken by another model or system. Choose another.")
 
 
@@ -120,7 +121,7 @@ def submit_training(
     inline: bool = False,
 ) -> Job:
     """`method` may carry options, as in `tfidf:c=2`."""
-    system = catalog.parse_system(method)
+    system = parse_system(method)
     if not (system.method or system.classifier) or system.selection:
         choices = ", ".join([*catalog.RISK_MODELS, *catalog.CLASSIFIERS])
         raise BadInput(f"{method} is not a model that can be trained on a dataset. Choose from: {choices}.")
@@ -142,7 +143,7 @@ def submit_matcher_training(
     method: str, articles: ArticleSet, name: str = "", *, seed: int = 0, user: User | None = None, inline: bool = False
 ) -> Job:
     """Its first step ranks the candidates of any article that lacks them."""
-    options, name = catalog.parse_options(method, catalog.MATCHING), name_for("matcher", name)
+    options, name = parse_options(method, catalog.MATCHING), name_for("matcher", name)
     articles.check_filtered()
     arguments = {"options": options, "articles": articles.pk, "name": name, "seed": seed}
     return enqueue("train-matcher", f"Train {name} on {articles}", arguments, queue="gpu", user=user, inline=inline)

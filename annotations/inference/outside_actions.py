@@ -17,6 +17,7 @@ from summarizers import catalog
 from summarizers.errors import BadInput
 from summarizers.methods import Value
 from summarizers.outside.prompts import address_of, check_chat
+from summarizers.systems import System
 from summarizers.text.names import key_of
 
 
@@ -63,5 +64,5 @@ def replace_outside(name: str, **details: Any) -> OutsideSystem:
     return OutsideSystem.objects.create(name=name, **details)
 
 
-def mark_used(systems: Sequence[catalog.System]) -> None:
+def mark_used(systems: Sequence[System]) -> None:
     OutsideSystem.objects.filter(name__in=[system.stored for system in systems]).update(used=True)

@@ -13,12 +13,13 @@ from summarizers import catalog
 from summarizers.budget import Budget
 from summarizers.categories.grouping import NO_CLASSIFIER
 from summarizers.errors import BadInput
+from summarizers.systems import parse_system
 
 USUAL_BUDGET = Budget(6, "sentences")
 
 
 def submit_summary(name: str, segmentations: Sequence[Segmentation], budget: Budget | None, user: User) -> Job:
-    system = catalog.parse_system(name, stored_systems())
+    system = parse_system(name, stored_systems())
     if system.needs_training or not system.summarises:
         raise BadInput(
             f"{system.name} is no ready summarizer. Train a model and name that, or use it in an experiment."

@@ -19,10 +19,11 @@ from annotations.jobs.actions import enqueue
 from annotations.studies.models import Condition, Question, Stimulus, Study, StudyPolicy
 from annotations.studies.models.design import SCORED
 from summarizers.budget import Budget
-from summarizers.catalog import CLASSIFIER, OUTPUTS, STORED, System, parse_system
+from summarizers.catalog import CLASSIFIER, OUTPUTS, STORED
 from summarizers.categories.grouping import NO_CLASSIFIER
 from summarizers.errors import BadInput
 from summarizers.ratings.codebook import question_key
+from summarizers.systems import System, parse_system
 
 MOST_POLICIES = 200
 MOST_CONDITIONS = 8

@@ -12,10 +12,10 @@ from annotations.studies.actions import DESIGN, WORDS
 from annotations.studies.models import Channel, Presentation, Study
 from annotations.studies.models.study import MOST_EACH
 from annotations.studies.queries import finished_experiments, tested_outputs
-from summarizers import catalog
 from summarizers.budget import Budget
 from summarizers.errors import BadInput
 from summarizers.ratings.power import Spread
+from summarizers.systems import System, parse_system, system_names
 from summarizers.text.decoding import clean
 
 CODES = ("completion_code", "screened_code", "review_code")
@@ -128,7 +128,7 @@ class TestedConditionForm(ConditionForm):
         super().__init__(data, prefix="tested")
         experiments = finished_experiments()
         own = experiments.filter(dataset=study.experiment.dataset_id) if study.experiment else experiments
-        self._outputs: dict[str, tuple[Experiment, catalog.System, str]] = {}
+        self._outputs: dict[str, tuple[Experiment, System, str]] = {}
         groups = []
         for experiment in sorted(own, key=lambda one: one != study.experiment):
             found = {
@@ -162,17 +162,17 @@ class JobConditionForm(ConditionForm):
         self._stored = stored_systems()
 
     def suggestions(self) -> list[str]:
-        return [name for name in catalog.system_names(self._stored) if self._runs_alone(name)]
+        return [name for name in system_names(self._stored) if self._runs_alone(name)]
 
     def _runs_alone(self, name: str) -> bool:
         try:
-            return building.can_run_alone(catalog.parse_system(name, self._stored))
+            return building.can_run_alone(parse_system(name, self._stored))
         except BadInput:  # It needs an option.
             return False
 
     def save(self, study: Study) -> None:
         data = self.cleaned_data
-        system, budget = catalog.parse_system(data["system"], self._stored), Budget.parse(data["amount"], data["unit"])
+        system, budget = parse_system(data["system"], self._stored), Budget.parse(data["amount"], data["unit"])
         building.add_job_condition(study, system, budget, **self.details())
 
 

@@ -10,7 +10,7 @@ from annotations.experiments.models import Experiment
 from annotations.studies.models import Standing, Study
 from annotations.studies.models.people import HOLDING
 from annotations.studies.readiness import Draft
-from summarizers.catalog import System
+from summarizers.systems import System
 
 
 @dataclass

@@ -7,8 +7,9 @@ import click
 
 from privsum_platform.cli.output import prepare_folder
 from privsum_platform.startup import open_site
-from summarizers.catalog import CHAT, WRITERS, parse_options
+from summarizers.catalog import CHAT, WRITERS
 from summarizers.errors import BadInput
+from summarizers.systems import parse_options
 from summarizers.text.decoding import clean, decode
 from summarizers.text.sources import single_file
 

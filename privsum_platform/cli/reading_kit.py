@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from privsum_platform.home import may_have_database
-from summarizers.catalog import CLASSIFIER, OUTPUTS, STORED, System, parse_system
+from summarizers.catalog import CLASSIFIER, OUTPUTS, STORED
 from summarizers.categories.grouping import NO_CLASSIFIER, Groups, groups_of
 from summarizers.errors import BadInput, unknown
 from summarizers.summarize import learn
+from summarizers.systems import System, parse_system
 from summarizers.types import Contract
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from summarizers import model_files
-from summarizers.catalog import CLASSIFIERS, System
+from summarizers.catalog import CLASSIFIERS
 from summarizers.categories.card import Figure, PracticeCard
 from summarizers.categories.lessons import fitting_and_validation
 from summarizers.categories.protocol import CategoryModel, Lesson, Marks, micro_f1, or_likeliest
@@ -15,6 +15,7 @@ from summarizers.corpora.overlap import fingerprints
 from summarizers.risk.arrays import nested, text_of, within
 from summarizers.risk.protocol import Training
 from summarizers.risk.trained import Provenance
+from summarizers.systems import System
 from summarizers.text import segments
 from summarizers.types import Contract, Example, Progress, Scheme, Segment, silent, stage
 

@@ -5,10 +5,11 @@ from importlib.metadata import entry_points
 from typing import Any, Self
 
 from summarizers.budget import Budget
-from summarizers.catalog import MATCHING, PRIVBERT, Stored, System, parse_system
+from summarizers.catalog import MATCHING, PRIVBERT
 from summarizers.corpora.folds import DEFAULT_FOLDS
 from summarizers.errors import BadInput, unknown
 from summarizers.evaluation.results import METRICS
+from summarizers.systems import Stored, System, parse_system
 
 CORRECTIONS = ("holm", "bonferroni")
 AUTO = "auto"

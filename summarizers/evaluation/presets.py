@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from summarizers.budget import Budget
-from summarizers.catalog import parse_systems
 from summarizers.evaluation.plan import Plan
+from summarizers.systems import parse_systems
 
 # Keymanesh et al.'s shorter budget: a 64th of their average contract.
 EQUAL_WORDS = Budget(164, "words")

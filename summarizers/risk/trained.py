@@ -6,13 +6,14 @@ from functools import cache
 from typing import Self
 
 from summarizers import model_files
-from summarizers.catalog import RISK_MODELS, System
+from summarizers.catalog import RISK_MODELS
 from summarizers.corpora.overlap import fingerprints
 from summarizers.risk import shipped
 from summarizers.risk.arrays import nested, text_of, within
 from summarizers.risk.card import Card
 from summarizers.risk.case_head import CaseHead, learnable_cases
 from summarizers.risk.protocol import Assessment, RiskModel, Training
+from summarizers.systems import System
 from summarizers.text.words import looks_english
 from summarizers.types import Contract, Progress, silent, stage
 

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from transformers import AutoTokenizer, BertConfig, BertModel, XLNetConfig, XLNetModel
 
 from summarizers.budget import Budget
-from summarizers.catalog import parse_system
 from summarizers.categories.classifier import Classifier, train_classifier
 from summarizers.categories.grouping import NO_CATEGORY, groups_of
 from summarizers.categories.lessons import fitting_and_validation
@@ -23,6 +22,7 @@ from summarizers.risk.calibration import Thresholds
 from summarizers.risk.protocol import Assessment, Training
 from summarizers.risk.trained import Provenance
 from summarizers.summarize import learn, summarize
+from summarizers.systems import parse_system
 from summarizers.types import Example, Segment
 from summarizers.word_vectors import WordVectors
 from tests.practices import CATEGORIES, sentence

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from summarizers.budget import Budget
-from summarizers.catalog import parse_system
 from summarizers.errors import BadInput
 from summarizers.outside import endpoint
 from summarizers.outside.chunks import chunks, condensed
 from summarizers.outside.files import read_outputs
 from summarizers.summarize import learn, write
+from summarizers.systems import parse_system
 from summarizers.text.sources import single_file
 from summarizers.types import Example
 from tests.chat_server import HANG, chat_server

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from summarizers.budget import Budget
-from summarizers.catalog import parse_systems
 from summarizers.evaluation import classifiers, tables
 from summarizers.evaluation.analysis import analyse
 from summarizers.evaluation.latex import to_latex
@@ -17,6 +16,7 @@ from summarizers.metrics.classification import Confusion
 from summarizers.metrics.scorer import Scorer
 from summarizers.reading import PACKED_VERDICT, Verdicts
 from summarizers.summarize import Output
+from summarizers.systems import parse_systems
 from summarizers.types import Case, Example, Judgement
 from tests.support import contract_of, require
 

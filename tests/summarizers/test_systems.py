@@ -17,6 +17,7 @@ from summarizers.risk.calibration import Thresholds
 from summarizers.risk.protocol import Assessment, Guesses
 from summarizers.risk.trained import default
 from summarizers.summarize import summarize
+from summarizers.systems import parse_system, parse_systems
 from summarizers.text.words import words
 from summarizers.types import Case, Example, Judgement
 from tests.support import CLOSES, DEMO, POLICY, TRACKS, contract_of
@@ -32,7 +33,7 @@ BUDGETS = st.builds(Budget, st.integers(1, 90), st.sampled_from(["sentences", "w
 
 
 def run(name, contract, budget, assessment=None, judgements=None, seed=0):
-    system = catalog.parse_system(name)
+    system = parse_system(name)
     labels = judgements or dict.fromkeys(range(len(contract.sentences)), Judgement("bad"))
     assessment = assessment or (default().assess(contract) if system.trained else None)
     return summarize(system, Example("acme", contract, labels), budget, assessment, seed)
@@ -155,7 +156,7 @@ def test_klsum_equals_a_plain_greedy_search():
 )
 def test_a_bad_system_is_explained(text, message):
     with pytest.raises(BadInput, match=message):
-        catalog.parse_systems(text)
+        parse_systems(text)
 
 
 @pytest.mark.parametrize(

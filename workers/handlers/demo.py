@@ -13,9 +13,9 @@ from annotations.workbench.forms.projects import policies_of
 from annotations.workbench.models import Project, Task
 from annotations.workbench.schemes import risk_draft
 from summarizers.budget import Budget
-from summarizers.catalog import parse_systems
 from summarizers.corpora import tosdr
 from summarizers.evaluation.plan import Plan
+from summarizers.systems import parse_systems
 from summarizers.text.sources import open_source
 from workers.sandbox import sandbox
 

@@ -8,9 +8,9 @@ from annotations.inference.queries import stored_systems
 from annotations.jobs.leases import Lease
 from summarizers import reading
 from summarizers.budget import Budget
-from summarizers.catalog import parse_system
 from summarizers.categories.grouping import categories_of, chosen_by_group
 from summarizers.summarize import write
+from summarizers.systems import parse_system
 from summarizers.types import Example, stage
 from workers.cache import loaded
 from workers.systems import prepared, sorted_by

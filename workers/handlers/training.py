@@ -8,7 +8,7 @@ from annotations.inference.actions import check_model_name, record_model, record
 from annotations.inference.models import StoredModel
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
-from summarizers.catalog import CLASSIFIERS, MATCHING, parse_system
+from summarizers.catalog import CLASSIFIERS, MATCHING
 from summarizers.categories.card import PracticeCard
 from summarizers.categories.classifier import Classifier, train_classifier
 from summarizers.corpora.published_split import TEST, TRAIN, VALIDATION
@@ -19,6 +19,7 @@ from summarizers.risk.card import Card
 from summarizers.risk.protocol import Training
 from summarizers.risk.shipped.lines import with_own_lines
 from summarizers.risk.trained import Provenance, Trained, train
+from summarizers.systems import parse_system
 from summarizers.text import limits
 from summarizers.text.sources import single_file
 from summarizers.types import stage

@@ -17,6 +17,7 @@ from annotations.rest.listing import one_page, one_page_of
 from annotations.rest.resources import Listed, Resource, Shown
 from annotations.rest.routes import get, post
 from summarizers import catalog
+from summarizers.systems import parse_system, system_names
 from summarizers.trials import try_outputs
 
 CHAT_HELP = {option.name: f"{option.help}." for option in catalog.WRITERS[catalog.CHAT].options}
@@ -109,7 +110,7 @@ class OutsideSystems(Listed):
 
 def _described() -> Iterator[Data]:
     stored = queries.stored_systems()
-    for name in catalog.system_names(stored):
-        system = catalog.parse_system(name, stored)
+    for name in system_names(stored):
+        system = parse_system(name, stored)
         told = {field: getattr(system, field) for field in ("name", "description", "summarises", "needs_training")}
         yield told | {"options": [option for method in system.methods for option in method.options]}

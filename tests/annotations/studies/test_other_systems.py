@@ -23,6 +23,7 @@ from summarizers.evaluation.plan import Plan
 from summarizers.outside.endpoint import Endpoint
 from summarizers.risk.protocol import Training
 from summarizers.risk.trained import Provenance
+from summarizers.systems import parse_system, parse_systems
 from summarizers.types import Example, Scheme, Segment
 from tests.annotations.studies.support import Visitor, add_condition, by_job, make_study, stimuli
 from tests.support import CALM, CLOSES, POLICY, TRACKS, contract_of, finished, work_off, write_corpus
@@ -92,7 +93,7 @@ def test_an_output_that_is_missing_leaked_or_replaced_keeps_the_study_shut(draft
 
 def test_an_experiments_outside_system_stays_unchecked_in_the_study(draft, upload, admin_client):
     upload("theirs", {"acme": "They can close you down.", "bolt": "They sell data."})
-    plan = Plan(tuple(catalog.parse_systems("theirs,lead", stored_systems())), (Budget(3, "words"),), folds=2)
+    plan = Plan(tuple(parse_systems("theirs,lead", stored_systems())), (Budget(3, "words"),), folds=2)
     experiment = launch(dataset_named("terms"), plan)
     work_off()
     for system in ("theirs", "lead"):
@@ -143,7 +144,7 @@ def store_classifier(*also_seen):
     example = Example("", contract, segments=tuple(ends))
     examples = [replace(example, service=name) for name in (*"cdefghij", *also_seen)]
     scheme = Scheme("toy", "Toy", tuple(texts))
-    made = train_classifier(catalog.parse_system("svm-tfidf"), Training(examples, 0), scheme, Provenance("toy", ""))
+    made = train_classifier(parse_system("svm-tfidf"), Training(examples, 0), scheme, Provenance("toy", ""))
     record_practice_model("sorter", "trained", store_model_file(made.to_bytes(examples)), made.card, None)
 
 

@@ -14,9 +14,9 @@ from annotations.jobs.models import Job
 from annotations.workbench import verdicts
 from annotations.workbench.models import Project
 from summarizers.budget import Budget
-from summarizers.catalog import parse_systems
 from summarizers.evaluation import figures
 from summarizers.evaluation.plan import Plan
+from summarizers.systems import parse_systems
 from tests.annotations.workbench.campaign import DUCKS, GATE, SELLS, TEA, Person, start, truthful, words_of
 from tests.support import CLOSES, TRACKS, finished, work_off, write_corpus
 

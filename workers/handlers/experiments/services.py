@@ -7,8 +7,8 @@ from annotations.corpus.models import Segmentation
 from annotations.corpus.queries import segmentations_by_id
 from annotations.datasets.models import FrozenContract
 from annotations.experiments.models import Experiment
-from summarizers.catalog import System
 from summarizers.evaluation.plan import OWN_LABELS, Plan
+from summarizers.systems import System
 from summarizers.types import Example
 from workers.cache import CATEGORIES, RISKS, TEXT, contracts_of, examples_of
 

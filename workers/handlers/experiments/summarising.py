@@ -10,7 +10,6 @@ from annotations.inference.actions import record_model, store_model_file, store_
 from annotations.inference.models import RiskModel, Summary
 from annotations.jobs.leases import Lease
 from summarizers.budget import Budget
-from summarizers.catalog import System
 from summarizers.categories.grouping import Groups, chosen_by_group, groups_of
 from summarizers.evaluation.outcomes import score_summary
 from summarizers.metrics.scorer import Scorer
@@ -21,6 +20,7 @@ from summarizers.risk.card import Card
 from summarizers.risk.protocol import Assessment, Training
 from summarizers.risk.trained import Trained, train
 from summarizers.summarize import write
+from summarizers.systems import System
 from summarizers.types import Progress, Segment, stage
 from workers.cache import loaded
 from workers.handlers.experiments.services import Tested, tested_in, training_for

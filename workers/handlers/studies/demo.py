@@ -13,7 +13,7 @@ from annotations.studies.queries import candidate_services
 from annotations.studies.readiness import minutes_on
 from annotations.studies.screens import SECOND_TRY, Item
 from summarizers.budget import Budget
-from summarizers.catalog import parse_systems
+from summarizers.systems import parse_systems
 from summarizers.types import stage
 from workers.handlers.studies.stimuli import make_stimuli
 

@@ -21,6 +21,7 @@ from summarizers.model_files import fingerprints_in
 from summarizers.reading import Verdicts
 from summarizers.risk.protocol import Assessment
 from summarizers.summarize import write
+from summarizers.systems import parse_system
 from summarizers.types import Contract, Example, Progress
 from workers.cache import file_of, loaded
 from workers.handlers.experiments.signatures import system_signature
@@ -81,7 +82,7 @@ class Fresh:
 
     def __init__(self, condition: Condition, budget: Budget) -> None:
         self._budget, self._model = budget, condition.model
-        self._system = system = catalog.parse_system(condition.system, stored_systems())
+        self._system = system = parse_system(condition.system, stored_systems())
         if system.trained and self._model is None:
             raise BadInput(f"The model {system.trained} has been removed since this condition was added.")
         self._classifier = in_the_reader(catalog.CLASSIFIER) if system.by_category else None
