@@ -27,6 +27,8 @@ def models(request: HttpRequest) -> HttpResponse:
         "current": actions.reader_model(),
         "practice_models": queries.practice_models().order_by("kind", "name"),
         "in_reader": [queries.in_the_reader(kind) for kind in (CLASSIFIER, MATCHER)],
+        # Asked first, so that a snapshot which ends meanwhile is seen one way or the other.
+        "snapshot_job": Job.objects.unfinished().filter(kind="snapshot").first(),
         "categorised": Snapshot.objects.filter(scheme_json__isnull=False).select_related("dataset__collection").first(),
         "article_sets": ArticleSet.objects.annotate(size=Count("articles")).defer("tally", "vocabulary"),
         "outside": OutsideSystem.objects.select_related("dataset__collection").order_by("name"),

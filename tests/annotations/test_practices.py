@@ -12,6 +12,7 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from annotations.corpus.actions import submit_documents
+from annotations.datasets.actions import submit_import
 from annotations.datasets.snapshots import example_of
 from annotations.experiments.actions import launch
 from annotations.experiments.models import Experiment
@@ -26,6 +27,7 @@ from summarizers.systems import parse_systems
 from tests.annotations.test_experiments import file, row, run
 from tests.practices import COLLECTION, RETENTION, SHARING, write_opp115
 from tests.support import finished, work_off, zip_of
+from workers.runner import run_job
 
 PASTED = (
     "# Selling\n\nOn monday we sell your records.\n\nWith tea we sell your records, and then we sell your records.\n\n"
@@ -115,6 +117,15 @@ def test_summarising_by_category_asks_for_a_classifier_and_then_uses_the_readers
     experiment = run(dataset, "tfidf-rf:by_category=true", folds=2)
     assert (experiment.job.error, experiment.plan.categories) == ("", "sorter")
     assert all(one.summary.groups for one in experiment.outcomes.all())
+
+
+def test_until_an_imports_snapshot_is_taken_the_models_page_waits_for_it(transactional_db, admin_client, tmp_path):
+    job = submit_import({"name": "opp", "path": str(write_opp115(tmp_path))}, "practices")
+    run_job(job.pk)
+    waiting = admin_client.get("/models/").text
+    assert "/progress/" in waiting and "Import that corpus" not in waiting
+    work_off()
+    assert "Train svm-tfidf on practices" in admin_client.get("/models/").text
 
 
 def test_one_click_trains_a_classifier_and_the_reader_groups_by_practice(practices, admin_client, admin_user):
