@@ -16,12 +16,9 @@ def assign_folds(groups: Mapping[str, str], count: int, earlier: Mapping[str, in
 
     When new text joins groups from different folds, they all move to the fold that most of them were in.
     """
-    members = defaultdict(list)
-    for service, group in sorted(groups.items()):
-        members[group].append(service)
     folds: dict[str, int] = {}
     new = []
-    for services in members.values():
+    for services in _members(groups).values():
         if had := Counter(earlier[service] for service in services if earlier and service in earlier):
             folds |= dict.fromkeys(services, had.most_common(1)[0][0])
         else:
@@ -36,11 +33,19 @@ def assign_folds(groups: Mapping[str, str], count: int, earlier: Mapping[str, in
 
 def draw_test_split(groups: Mapping[str, str], share: float) -> list[str]:
     """Whole groups, in an order that their names fix, until they make up the share of the services."""
-    order = sorted(set(groups.values()), key=lambda group: hashlib.sha256(f"test:{group}".encode()).digest())
+    members = _members(groups)
+    order = sorted(members, key=lambda group: hashlib.sha256(f"test:{group}".encode()).digest())
     if len(order) < 2:
         raise BadInput("A test split needs at least two unrelated labelled services. Import more first.")
     drawn: list[str] = []
     for group in order[:-1]:
         if len(drawn) < share * len(groups):
-            drawn += [service for service in groups if groups[service] == group]
+            drawn += members[group]
     return sorted(drawn)
+
+
+def _members(groups: Mapping[str, str]) -> dict[str, list[str]]:
+    members = defaultdict(list)
+    for service, group in sorted(groups.items()):
+        members[group].append(service)
+    return members

@@ -1,8 +1,7 @@
 """Which services share their text, and so must stay on one side of every split."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +39,27 @@ def fingerprints(contract: Contract) -> list[list[int]]:
     return [phrases(Contract((document,)))[:FINGERPRINT_SIZE].tolist() for document in contract.documents]
 
 
+class Holders:
+    """Which of many texts have each phrase, so that a text is compared only with those that it has much of."""
+
+    def __init__(self, texts: Iterable[Hashes | Sequence[int]]) -> None:
+        arrays = [np.asarray(hashes, dtype=np.uint64) for hashes in texts]
+        hashes = np.concatenate([np.zeros(0, dtype=np.uint64), *arrays])
+        order = hashes.argsort()
+        self._hashes = hashes[order]
+        self._texts = np.repeat(np.arange(len(arrays), dtype=np.int32), list(map(len, arrays)))[order]
+
+    def candidates(self, hashes: Hashes, shared: float) -> list[int]:
+        """The numbers of all the texts that have at least `shared` of these phrases, and of a few others.
+
+        Such a text lacks only so many, so it has one of the rarest. Those that everyone uses are never looked up.
+        """
+        starts, ends = (self._hashes.searchsorted(hashes, side) for side in ("left", "right"))
+        rarest = np.argsort(ends - starts)[: max(0, len(hashes) - int(shared) + 1)]
+        runs = [self._texts[starts[at] : ends[at]] for at in rarest[ends[rarest] > starts[rarest]]]
+        return np.unique(np.concatenate(runs)).tolist() if runs else []
+
+
 def resembles(hashes: Hashes, known: Sequence[int]) -> bool:
     """Whether most of one text is in the other, judged over the range of hashes that the fingerprint spans."""
     if not known:
@@ -68,15 +88,16 @@ def group_services(samples: Mapping[str, Hashes], stated: Mapping[str, str]) -> 
         leader[second] = first
 
     first_of_group: dict[str, str] = {}
-    holders: dict[int, list[str]] = defaultdict(list)
+    services, holders = list(samples), Holders(samples.values())
     for service, hashes in samples.items():
         if group := stated.get(service):
             join(service, first_of_group.setdefault(group, service))
-        shared: Counter[str] = Counter()
-        for phrase in hashes.tolist():
-            shared.update(holders[phrase])
-            holders[phrase].append(service)
-        for other, count in shared.items():
-            if count >= SHARED * max(3, min(len(hashes), len(samples[other]))):
+        enough = SHARED * max(3, len(hashes))
+        for other in map(services.__getitem__, holders.candidates(hashes, enough)):
+            if find(other) != find(service) and _count_shared(hashes, samples[other]) >= enough:
                 join(service, other)
     return {service: find(service) for service in samples}
+
+
+def _count_shared(one: Hashes, other: Hashes) -> int:
+    return int(np.count_nonzero(other.take(other.searchsorted(one), mode="clip") == one))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from summarizers.corpora.overlap import fingerprints, phrases, resembles
+from summarizers.corpora.overlap import Holders, fingerprints, phrases, resembles
 from summarizers.errors import BadInput
 from summarizers.types import Contract, Example
 
@@ -36,12 +36,13 @@ class Guarded:
 def seen_in_training(known: Known, examples: Sequence[Example]) -> set[str]:
     """The services that the model met by name or by text, and any that share a group with one."""
     names = {DECORATION.sub("", service) for service in known.services}
+    holders = Holders(known.documents)
 
     def was_seen(example: Example) -> bool:
         if DECORATION.sub("", example.service) in names:
             return True
         texts = (phrases(Contract((document,))) for document in example.contract.documents)
-        return any(resembles(hashes, codes) for hashes in texts for codes in known.documents)
+        return any(resembles(hashes, known.documents[at]) for hashes in texts for at in holders.candidates(hashes, 1))
 
     groups = {example.group or example.service for example in examples if was_seen(example)}
     return {example.service for example in examples if (example.group or example.service) in groups}

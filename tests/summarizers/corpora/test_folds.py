@@ -1,7 +1,9 @@
 from collections import Counter
 
-from hypothesis import given
+import numpy as np
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import connected_components
 
 from summarizers.corpora import overlap
 from summarizers.corpora.folds import assign_folds
@@ -19,6 +21,15 @@ def test_services_with_near_identical_terms_or_a_stated_group_are_joined():
         "twin": "dozewell",
         "snapdrift": "chirrupo",
     }
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sets(st.integers(0, 25), max_size=15), min_size=1, max_size=8))
+def test_the_index_finds_the_groups_that_comparing_every_pair_would(texts):
+    joined = [[len(one & other) >= 0.6 * max(3, min(len(one), len(other))) for one in texts] for other in texts]
+    components = connected_components(np.array(joined), directed=False)[1].tolist()
+    samples = {str(number): np.array(sorted(text), dtype=np.uint64) for number, text in enumerate(texts)}
+    assert list(overlap.group_services(samples, {}).values()) == [str(components.index(one)) for one in components]
 
 
 def test_a_fingerprint_recognises_its_document_renamed_or_inside_a_longer_one():

@@ -41,20 +41,22 @@ def divide_experiment(lease: Lease, experiment: Experiment) -> None:
     examples, others = examples_of(snapshot, needed_by(plan)), list(trainers.values()) if plan.train_on else None
     _check_categories(experiment, systems, examples)
     rounds = divide(plan, examples, others)
-    tested = [example for example in examples if any(example.service in one.test for one in rounds)]
+    test_keys = {key for one in rounds for key in one.test}
+    tested = [example for example in examples if example.service in test_keys]
     known, experiment.unchecked = _known(experiment, systems)
     if others:
         known[f"each model from {plan.train_on}"] = Known.of(trainable(others))
     guarded = guard(known, tested)
     gaps = _gaps(experiment, {example.service for example in tested} - guarded.left_out)
-    experiment.left_out = sorted(guarded.left_out.union(*gaps.values()))
+    left_out = guarded.left_out.union(*gaps.values())
+    experiment.left_out = sorted(left_out)
     experiment.warnings = [*_notes(experiment, examples, rounds), *guarded.warnings]
     experiment.warnings += [
         f"{name} has no output for {len(keys)} of these services. Every system leaves them out: {', '.join(keys)}."
         for name, keys in gaps.items()
     ]
     experiment.rounds = [
-        asdict(Round(one.training, [key for key in one.test if key not in experiment.left_out])) for one in rounds
+        asdict(Round(one.training, [key for key in one.test if key not in left_out])) for one in rounds
     ]
     if not experiment.folds:
         raise BadInput("No service that would be tested has an output from every system. Upload more of them.")
