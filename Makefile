@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 # A file's tests stay together, since they may share a site or an import.
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run install test test-all lint bench default-model
+.PHONY: run install test test-postgres test-all lint bench default-model
 
 run: $(INSTALLED)
 	@$(BIN)/privsum serve $(ARGS)
@@ -18,12 +18,15 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,neural,postgres,s3]'
 	@touch $@
 
-test test-all: export OMP_NUM_THREADS := 1
-test test-all: export OPENBLAS_NUM_THREADS := 1
+test test-postgres test-all: export OMP_NUM_THREADS := 1
+test test-postgres test-all: export OPENBLAS_NUM_THREADS := 1
 test: $(INSTALLED)
 	$(BIN)/pytest $(PARALLEL) -m 'not slow' $(ARGS)
 
-test-all: test
+test-postgres: $(INSTALLED)
+	$(BIN)/python -m benchmarks.running_postgres $(BIN)/pytest $(PARALLEL) -m database $(ARGS)
+
+test-all: test test-postgres
 	$(BIN)/pytest $(PARALLEL) -m slow $(ARGS)
 
 # mypy and the migrations check load the settings, which must not touch a real site's folder.

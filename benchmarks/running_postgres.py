@@ -1,13 +1,24 @@
-"""A PostgreSQL server of its own, on a free loopback port, for tests and benchmarks."""
+"""A PostgreSQL server of its own, on a free loopback port, for tests and benchmarks.
+
+As a script, it runs the command in its arguments with such a server in PRIVSUM_TEST_DATABASE_URL.
+"""
 
 import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+from psycopg import sql
+
+# As most servers sort text, and SQLite does not.
+ENGLISH_ORDER = ("--locale=C.UTF-8", "--locale-provider=icu", "--icu-locale=en")
 
 
 def postgres_folder() -> Path | None:
@@ -23,20 +34,26 @@ def free_port() -> int:
 
 
 class Postgres:
-    def __init__(self, folder: str) -> None:
-        self._folder, self._port = folder, free_port()
+    """A `folder` that it has used before keeps its databases. `options` go to the server."""
+
+    def __init__(self, folder: str, options: str = "") -> None:
+        self._folder, self._port, self._options = folder, free_port(), options
         self._user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
         self.url = f"postgres://privsum@127.0.0.1:{self._port}/postgres"
         if self._user:
             shutil.chown(folder, self._user)
-        self._run("initdb", "--username=privsum", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
+        if not Path(folder, "data").exists():
+            self._run("initdb", "--username=privsum", "--auth=trust", "--encoding=UTF8", "--no-sync", *ENGLISH_ORDER)
 
     def start(self) -> None:
-        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder}"
+        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder} {self._options}"
         self._run("pg_ctl", "start", "--wait", "-l", f"{self._folder}/log", "-o", options)
 
+    def stop(self, mode: str = "fast") -> None:
+        self._run("pg_ctl", "stop", f"--mode={mode}")
+
     def crash(self) -> None:
-        self._run("pg_ctl", "stop", "--mode=immediate")
+        self.stop("immediate")
 
     def _run(self, program: str, *arguments: str) -> None:
         command = [f"{postgres_folder()}/{program}", "-D", f"{self._folder}/data", *arguments]
@@ -44,9 +61,9 @@ class Postgres:
 
 
 @contextmanager
-def postgres_server() -> Iterator[Postgres]:
+def postgres_server(options: str = "") -> Iterator[Postgres]:
     with tempfile.TemporaryDirectory() as folder:
-        server = Postgres(folder)
+        server = Postgres(folder, options)
         server.start()
         try:
             yield server
@@ -55,7 +72,22 @@ def postgres_server() -> Iterator[Postgres]:
 
 
 @contextmanager
-def running_postgres() -> Iterator[str]:
+def running_postgres(options: str = "") -> Iterator[str]:
     """The DATABASE_URL of an empty database."""
-    with postgres_server() as server:
+    with postgres_server(options) as server:
         yield server.url
+
+
+def database_beside(url: str, name: str) -> str:
+    """The DATABASE_URL of another database on the same server, which is made if it is not there."""
+    with psycopg.connect(url, autocommit=True) as connection, suppress(psycopg.errors.DuplicateDatabase):
+        connection.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+    return urlsplit(url)._replace(path=name).geturl()
+
+
+if __name__ == "__main__":
+    if postgres_folder() is None:
+        sys.exit("PostgreSQL's server is not installed. On Debian: apt install postgresql")
+    with running_postgres("-c fsync=off") as address:
+        status = subprocess.run(sys.argv[1:], env=os.environ | {"PRIVSUM_TEST_DATABASE_URL": address}).returncode
+    sys.exit(status)
