@@ -7,7 +7,7 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import OperationalError, ProgrammingError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
@@ -22,7 +22,7 @@ def open_site() -> None:
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, interactive=False)
-    except (ImproperlyConfigured, OperationalError, ValueError) as error:
+    except (ImproperlyConfigured, OperationalError, ProgrammingError, ValueError) as error:
         cause = " ".join(str(error).split())
         raise BadInput(
             f"The database cannot be opened: {cause}. Check DATABASE_URL; PostgreSQL also needs the postgres extra."

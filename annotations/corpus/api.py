@@ -10,6 +10,7 @@ from rest_framework import serializers
 from annotations.corpus import actions, queries
 from annotations.corpus.forms import DocumentsForm, VersionForm
 from annotations.corpus.models import Policy, PolicyVersion, Service
+from annotations.corpus.search import with_phrase
 from annotations.jobs.models import Job
 from annotations.rest.access import Who
 from annotations.rest.bodies import Body, Data, Upload, check_upload, filled, text
@@ -105,7 +106,7 @@ class PolicyFilters(django_filters.FilterSet):
     q = django_filters.CharFilter(method="search", max_length=200, help_text="A phrase in its names or its text.")
 
     def search(self, policies: QuerySet[Policy], _: str, phrase: str) -> QuerySet[Policy]:
-        return policies & queries.search_policies(phrase)
+        return with_phrase(policies, phrase)
 
 
 class VersionFilters(django_filters.FilterSet):
@@ -127,7 +128,7 @@ class Policies(Listed):
     """Each has one or more versions."""
 
     prefix, noun, who = "policies/", "policy", Who.USERS
-    queryset = queries.search_policies("")
+    queryset = queries.listed_policies()
     serializer_class, filterset_class = PolicyRow, PolicyFilters
 
     @starts("", NewPolicies)

@@ -1,23 +1,12 @@
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.functions import Lower
 
 from annotations.corpus.models import GIVEN_SEGMENTS, Policy, Segmentation, Service
 from summarizers.text.segments import cut
 from summarizers.types import Boundary, Contract
-
-SNIPPET_REACH = 90
-
-
-class Snippet(NamedTuple):
-    before: str
-    found: str
-    after: str
-    start: int
 
 
 def current_segmentations(services: Iterable[Service] | QuerySet[Service]) -> dict[int, list[Segmentation]]:
@@ -52,25 +41,8 @@ def segments_in(segmentation: Segmentation) -> tuple[Boundary, ...]:
     return given.boundaries if given else cut(segmentation.document())
 
 
-def search_policies(phrase: str) -> QuerySet[Policy]:
-    """Policies with the phrase in their service's name, their title or their text. Those added by hand come first."""
+def listed_policies() -> QuerySet[Policy]:
+    """Those added by hand come first."""
     policies = Policy.objects.exclude(current=None).select_related("current", "service__collection")
-    matches = Q()
-    # SQLite folds the case of ASCII letters only.
-    for spelling in {phrase} if phrase.isascii() else {phrase, phrase.lower(), phrase.title(), phrase.upper()}:
-        matches |= (
-            Q(service__name__icontains=spelling) | Q(title__icontains=spelling) | Q(current__text__icontains=spelling)
-        )
-    if phrase:
-        policies = policies.filter(matches)
     order = (F("service__collection").desc(nulls_first=True), Lower("service__name"), "key", "id")
     return policies.defer("current__text", "current__headings").order_by(*order)
-
-
-def snippet(text: str, phrase: str) -> Snippet | None:
-    match = re.search(re.escape(phrase), text, re.IGNORECASE)
-    if match is None:
-        return None
-    before = text[max(0, match.start() - SNIPPET_REACH) : match.start()]
-    after = text[match.end() : match.end() + SNIPPET_REACH]
-    return Snippet(re.sub(r"^\S*\s", "", before), match[0], re.sub(r"\s\S*$", "", after), match.start())

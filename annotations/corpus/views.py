@@ -1,27 +1,48 @@
+import re
+from itertools import islice
+from typing import Any
+
 from django.core.paginator import Paginator
-from django.db.models import Prefetch
+from django.db.models import F, Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotations.accounts.access import user_of
-from annotations.corpus import actions, queries
+from annotations.corpus import actions, queries, search
 from annotations.corpus.forms import DocumentsForm, VersionForm
 from annotations.corpus.models import Collection, Policy, PolicyVersion, Service
 
 ADDED_BY_HAND = "-"
+ROWS = 40
 
 
 def policies(request: HttpRequest) -> HttpResponse:
     phrase = " ".join(request.GET.get("q", "").replace("\0", "").split())[:200]
     source = request.GET.get("in", "").replace("\0", "")
-    found = queries.search_policies(phrase)
+    listed = queries.listed_policies()
     if source:
-        found = found.filter(service__collection__name=None if source == ADDED_BY_HAND else source)
-    page = Paginator(found, 40).get_page(request.GET.get("page"))
-    rows = [(policy, phrase and policy.current and queries.snippet(policy.current.text, phrase)) for policy in page]
+        listed = listed.filter(service__collection__name=None if source == ADDED_BY_HAND else source)
+    context = _searched(request, listed, phrase) if phrase else _listed(request, listed)
     collections = Collection.objects.filter(batches__published=True).distinct().order_by("name")
-    context = {"page": page, "rows": rows, "phrase": phrase, "source": source, "collections": collections}
+    context |= {"phrase": phrase, "source": source, "collections": collections}
     return render(request, "corpus/list.html", context)
+
+
+def _listed(request: HttpRequest, listed: QuerySet[Policy]) -> dict[str, Any]:
+    page = Paginator(listed.values_list("pk", flat=True), ROWS).get_page(request.GET.get("page"))
+    return {"page": page, "rows": [(policy, None) for policy in listed.filter(pk__in=list(page))]}
+
+
+def _searched(request: HttpRequest, listed: QuerySet[Policy], phrase: str) -> dict[str, Any]:
+    """It stops one match after the page, unless it is asked to count them all."""
+    asked = request.GET.get("page", "")
+    number = max(1, int(asked)) if re.fullmatch(r"[0-9]{1,9}", asked) else 1
+    most = None if "count" in request.GET else number * ROWS + 1
+    found = list(islice(search.matching_ids(listed, phrase), most))
+    page = Paginator(found, ROWS).get_page(number)
+    shown = listed.filter(pk__in=list(page)).annotate(text=F("current__text"))
+    rows = [(policy, search.snippet(policy.text, phrase)) for policy in shown]
+    return {"page": page, "rows": rows, "is_uncounted": len(found) == most}
 
 
 def add(request: HttpRequest) -> HttpResponse:

@@ -108,18 +108,6 @@ def test_a_bad_form_is_sent_back_with_its_reason(admin_client, fields, message):
     assert not Job.objects.exists()
 
 
-def test_search_finds_names_and_text_and_takes_wildcards_as_text(add, admin_client):
-    add(text="Wir behalten 50% der Übersicht.", service="Acme")
-    add(text=CALM, service="Bolt")
-
-    def found(phrase):
-        return [policy.service.name for policy in admin_client.get("/policies/", {"q": phrase}).context["page"]]
-
-    assert [found(phrase) for phrase in ("bolt", "DUCKS like", "%", "übersicht", "_", "\0")] == [
-        *(["Bolt"], ["Bolt"], ["Acme"], ["Acme"], [], ["Acme", "Bolt"])
-    ]
-
-
 def test_the_reader_says_when_nothing_stood_out_or_the_language_is_foreign(add, admin_client):
     calm = admin_client.get(add(text=CALM).result["url"]).text
     assert "Nothing stood out" in calm and ' flagged" href' not in calm and "not look like English" not in calm

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotations.corpus.batches import begin, discard_abandoned
 from annotations.corpus.models import Batch, Policy, PolicyVersion, Service
-from annotations.corpus.queries import search_policies
+from annotations.corpus.queries import listed_policies
 from annotations.datasets.actions import submit_import
 from annotations.datasets.models import Dataset, Snapshot
 from annotations.datasets.snapshots import example_of, frozen_contracts
@@ -155,7 +155,7 @@ def test_an_import_stays_hidden_and_lets_others_write_until_it_ends(
         seen.extend(
             [
                 PolicyVersion.objects.count(),
-                search_policies("").count(),
+                listed_policies().count(),
                 Service.objects.published().count(),
                 Dataset.objects.count(),
             ]
@@ -169,7 +169,7 @@ def test_an_import_stays_hidden_and_lets_others_write_until_it_ends(
     while_reading_bolt(monkeypatch, act)
     import_folder(corpus)
     assert seen == [1, 0, 0, 0]
-    assert search_policies("").count() == 2
+    assert listed_policies().count() == 2
 
 
 def test_a_cancelled_import_leaves_nothing(import_folder, corpus, monkeypatch):

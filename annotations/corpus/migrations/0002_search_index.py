@@ -1,0 +1,38 @@
+"""PostgreSQL's index for annotations/corpus/search.py. SQLite reads every text."""
+
+from django.db import migrations
+
+# A text's terms are its words' trigrams, and the three characters on either side of each space. Trigrams alone do not
+# narrow a search for common words, since a long text has them all. A phrase is not `whole`: it may start and end in
+# mid-word, so it has only the terms that do not depend on what surrounds it.
+CREATE = [
+    "CREATE EXTENSION IF NOT EXISTS pg_trgm",
+    """CREATE OR REPLACE FUNCTION privsum_search_terms(body text, whole boolean) RETURNS integer[]
+    LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 10000
+    RETURN ARRAY(
+        SELECT hashtext(trigram) FROM unnest(show_trgm(upper(body))) trigram WHERE whole OR trigram ~ '^[a-z0-9]{3}$'
+        UNION
+        SELECT hashtext(right(one, 3) || ' ' || left(other, 3))
+        FROM string_to_array(upper(body), ' ') words, unnest(words, words[2:]) WITH ORDINALITY pair(one, other, place)
+        WHERE other IS NOT NULL
+        AND (whole OR (place > 1 OR length(one) >= 3) AND (place + 1 < cardinality(words) OR length(other) >= 3))
+    )""",
+    "CREATE INDEX searched_text ON corpus_policyversion USING gin (privsum_search_terms(text, true))",
+    # Or every ANALYZE would work the terms out again.
+    "ALTER INDEX searched_text ALTER COLUMN 1 SET STATISTICS 0",
+]
+
+
+def create(apps, editor):
+    for statement in CREATE if editor.connection.vendor == "postgresql" else ():
+        editor.execute(statement)
+
+
+def drop(apps, editor):
+    if editor.connection.vendor == "postgresql":
+        editor.execute("DROP FUNCTION privsum_search_terms CASCADE")
+
+
+class Migration(migrations.Migration):
+    dependencies = [("corpus", "0001_initial")]
+    operations = [migrations.RunPython(create, drop)]

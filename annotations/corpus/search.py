@@ -1,0 +1,61 @@
+"""Finding a phrase in the name of a policy's service, its title or its text, in any letter case."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db import connection
+from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
+
+from annotations.corpus.models import Policy, Service
+
+SNIPPET_REACH = 90
+READ_AT_ONCE = 50
+INDEXED = (
+    "SELECT id FROM corpus_policyversion WHERE privsum_search_terms(text, true) @> privsum_search_terms(%s, false)"
+)
+
+
+class Snippet(NamedTuple):
+    before: str
+    found: str
+    after: str
+    start: int
+
+
+def with_phrase(policies: QuerySet[Policy], phrase: str) -> QuerySet[Policy]:
+    return _candidates(policies, phrase).filter(_has(phrase, "service__name", "title", "current__text"))
+
+
+def matching_ids(policies: QuerySet[Policy], phrase: str) -> Iterator[int]:
+    """The same, in order. Texts are read only as far as the caller goes, which a sorted query would not allow."""
+    ids = list(_candidates(policies, phrase).values_list("pk", flat=True))
+    matches = Policy.objects.filter(_has(phrase, "service__name", "title", "current__text"))
+    for at in range(0, len(ids), READ_AT_ONCE):
+        some = ids[at : at + READ_AT_ONCE]
+        yield from sorted(matches.filter(pk__in=some).values_list("pk", flat=True), key=some.index)
+
+
+def snippet(text: str, phrase: str) -> Snippet | None:
+    match = re.search(re.escape(phrase), text, re.IGNORECASE)
+    if match is None:
+        return None
+    before = text[max(0, match.start() - SNIPPET_REACH) : match.start()]
+    after = text[match.end() : match.end() + SNIPPET_REACH]
+    return Snippet(re.sub(r"^\S*\s", "", before), match[0], re.sub(r"\s\S*$", "", after), match.start())
+
+
+def _candidates(policies: QuerySet[Policy], phrase: str) -> QuerySet[Policy]:
+    """All that have it, and on PostgreSQL few others."""
+    if connection.vendor != "postgresql":
+        return policies
+    named = Q(service__in=Service.objects.filter(_has(phrase, "name")))
+    return policies.filter(named | _has(phrase, "title") | Q(current__in=RawSQL(INDEXED, [phrase])))
+
+
+def _has(phrase: str, *fields: str) -> Q:
+    # SQLite folds the case of ASCII letters only.
+    is_folded = phrase.isascii() or connection.vendor == "postgresql"
+    spellings = {phrase} if is_folded else {phrase, phrase.lower(), phrase.title(), phrase.upper()}
+    return Q(*((f"{field}__icontains", spelling) for field in fields for spelling in spellings), _connector=Q.OR)
