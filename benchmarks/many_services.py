@@ -1,0 +1,45 @@
+"""ToS;DR many times over, in the folder layout. Each copy respells other words, so it shares no text with the rest."""
+
+import csv
+import re
+import zlib
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+WORD = re.compile(r"\b[a-z]{4,}\b")
+
+
+def write_copies(source: Path, folder: Path, copies: int) -> None:
+    """The first copy is the corpus itself."""
+    respellers = list(map(_respeller, range(copies)))
+    for copy, respell in enumerate(respellers):
+        for path in source.glob("documents/*/*.txt"):
+            target = folder / "documents" / _named(path.parent.name, copy) / path.name
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_text(respell(path.read_text(encoding="utf-8")), encoding="utf-8")
+    for name in ("points.csv", "services.csv"):
+        with (source / name).open(encoding="utf-8", newline="") as file:
+            rows = list(csv.DictReader(file))
+        with (folder / name).open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows(_copied(row, copy, respell) for copy, respell in enumerate(respellers) for row in rows)
+    (folder / "cases.csv").write_bytes((source / "cases.csv").read_bytes())
+
+
+def _respeller(copy: int) -> Callable[[str], str]:
+    @cache
+    def respelt(word: str) -> str:
+        return word[:-1] + "aeiouxyzq"[copy % 9] if copy and zlib.crc32(word.encode()) >> copy & 1 else word
+
+    return partial(WORD.sub, lambda found: respelt(found[0]))
+
+
+def _named(name: str, copy: int) -> str:
+    return f"{name}-{copy}" if copy and name else name
+
+
+def _copied(row: dict[str, str], copy: int, respell: Callable[[str], str]) -> dict[str, str]:
+    names = {column: _named(row[column], copy) for column in ("service", "name", "split_group") if column in row}
+    return row | names | ({"quote": respell(row["quote"])} if "quote" in row else {})
