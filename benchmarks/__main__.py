@@ -22,14 +22,18 @@ NAMES = (
     "replay",
     "ratings",
     "exporting",
+    "scale",
     "preset",
 )
 
 
 def run_one(name: str) -> bool:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the privsum command does.
-    figures = list(import_module(f"benchmarks.{name}").run())
-    print(f"\n{name}", *figures, sep="\n  ")
+    print(f"\n{name}", flush=True)
+    figures = []
+    for figure in import_module(f"benchmarks.{name}").run():
+        print(f"  {figure}", flush=True)
+        figures.append(figure)
     folder = Path(__file__).with_name("results")
     folder.mkdir(exist_ok=True)
     machine = {"cores": os.cpu_count(), "machine": platform.machine(), "python": platform.python_version()}

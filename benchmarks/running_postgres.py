@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import psycopg
 from psycopg import sql
 
@@ -54,6 +55,11 @@ class Postgres:
 
     def crash(self) -> None:
         self.stop("immediate")
+
+    def processor_seconds(self) -> float:
+        """Spent by its connections that have closed."""
+        leader = Path(self._folder, "data/postmaster.pid").read_text().split()[0]
+        return sum(psutil.Process(int(leader)).cpu_times()[2:4])
 
     def _run(self, program: str, *arguments: str) -> None:
         command = [f"{postgres_folder()}/{program}", "-D", f"{self._folder}/data", *arguments]
