@@ -27,7 +27,9 @@ function filter() {
     const onclick = (event) => choose(option, event);
     return make("li", { id: `option-${at}`, role: "option", onclick }, ...option.content());
   });
-  byId("options").replaceChildren(...(rows.length ? rows : [make("li", { className: "muted" }, "Nothing matches.")]));
+  const nothing = make("li", { className: "muted", role: "option", ariaDisabled: true }, offered.length ? "Nothing matches." : "Nothing yet.");
+  byId("options").replaceChildren(...(rows.length ? rows : [nothing]));
+  input.removeAttribute("aria-activedescendant");
   activate(0);
 }
 
