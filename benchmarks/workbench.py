@@ -16,7 +16,7 @@ from playwright.sync_api import Page
 
 from benchmarks.measuring import Figure
 from benchmarks.policies import policy_of_words
-from benchmarks.running_site import browser, running_site
+from benchmarks.running_site import browser, running_site, wait_until
 from privsum_platform.startup import open_site
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def long_policy(url: str, busy: "BusyProject") -> Iterator[Figure]:
             start = time.perf_counter()
             page.goto(busy.policy, wait_until="commit")
             spent = processor_clock(page)
-            page.wait_for_function("() => document.querySelector('.unit.current')", timeout=0)
+            wait_until(page, "document.querySelector('.unit.current')")
             waits.append(time.perf_counter() - start)
             work.append(spent())
         detail = f"({median(work):.2f} s of the page's own processor time)"

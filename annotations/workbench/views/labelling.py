@@ -51,7 +51,8 @@ def bench(request: HttpRequest, pk: int, text: int | None = None) -> HttpRespons
         "classes": scheme.classes,
         "multiLabel": scheme.multi_label,
         "cases": scheme.cases,
-        "labelled": progress.labelled_by(member).count(),
+        # A whole policy counts its own, and this count is most of the page's time in a large project.
+        "labelled": 0 if shown else progress.labelled_by(member).count(),
     }
     context |= {"settings": settings, "text": shown, "edition": project.guide, "keys": keyed(scheme.classes)}
     return render(request, "workbench/bench.html", context)
