@@ -1,23 +1,35 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
 
 from annotations.accounts.models import Scope, User
 from annotations.accounts.tokens import MOST_DAYS, NAME_LENGTH, USUAL_DAYS
 
 
-class NewAccountForm(UserCreationForm):
+class NewPassword(forms.BaseForm):
+    """In place of Django's wording. The password and its repeat are the last two fields of each of its forms."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        *_, password, again = self.fields.values()
+        password.help_text = "At least 8 characters, and not a common one."
+        again.label, again.help_text = f"{password.label} again", ""
+
+
+class NewAccountForm(NewPassword, UserCreationForm):
     class Meta:
         model = User
         fields = ["username"]
         help_texts = {"username": ""}
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["password1"].help_text = "At least 8 characters, and not a common one."
-        self.fields["password2"].label = "Password again"
-        self.fields["password2"].help_text = ""
+
+class ChangePasswordForm(NewPassword, PasswordChangeForm):
+    pass
+
+
+class ChoosePasswordForm(NewPassword, SetPasswordForm):
+    pass
 
 
 class TokenForm(forms.Form):

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.accounts import actions, tokens
 from annotations.accounts.access import user_of
-from annotations.accounts.forms import NewAccountForm, TokenForm
+from annotations.accounts.forms import ChangePasswordForm, NewAccountForm, TokenForm
 from annotations.accounts.models import Token
 
 
@@ -22,6 +22,7 @@ class SignIn(auth_views.LoginView):
 
 
 class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
+    form_class = ChangePasswordForm
     template_name = "accounts/password.html"
     success_url = reverse_lazy("portal:home")
     success_message = "Your password has been changed."

@@ -48,7 +48,10 @@ class PoliciesField(forms.ModelMultipleChoiceField):
 
 class GuideFields(forms.Form):
     guidelines = forms.CharField(
-        required=False, max_length=50_000, widget=forms.Textarea({"rows": 6}), help_text="Markdown."
+        required=False,
+        max_length=50_000,
+        widget=forms.Textarea({"rows": 6}),
+        help_text="Markdown. Left empty, annotators get a short definition of the task.",
     )
     examples = forms.CharField(
         required=False,
