@@ -75,7 +75,7 @@ def design(request: HttpRequest, pk: int) -> HttpResponse:
         "rows": list(zip(draft.policies, draft.cells, strict=True)),
         "faults": [(name, problem, listed(policies)) for (name, problem), policies in draft.faults.items()],
         "is_waiting": any(None in row for row in draft.cells),
-        "rules": exclusion_rules(study),
+        "rules": exclusion_rules(draft),
     }
     return render(request, "studies/design.html", context)
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median
 
+from annotations.studies.answering import FEWEST_TO_JUDGE_VARIETY
 from annotations.studies.exports import Collected
-from annotations.studies.models import Channel, Kind, Presentation, Question, Standing, Study
+from annotations.studies.models import Channel, Kind, Presentation, Question, Standing
 from annotations.studies.models.design import LIKERT
 from annotations.studies.readiness import Draft
 from annotations.studies.screens import POLICY, RATING
@@ -41,11 +42,15 @@ def provisos(draft: Draft) -> Iterator[str]:
     yield from draft.unchecked
 
 
-def exclusion_rules(study: Study) -> list[str]:
+def exclusion_rules(draft: Draft) -> list[str]:
+    """Those that someone could break. A paper must not claim checks that the study never made."""
+    study = draft.study
+    ratings = len(draft.asked(*LIKERT)) * len(draft.conditions) * study.policies_each
+    checks = len(draft.asked(Kind.ATTENTION))
     rules = {
-        f"failed {study.failed_checks} or more attention checks": study.failed_checks,
+        f"failed {study.failed_checks} or more attention checks": 0 < study.failed_checks <= checks,
         f"spent a median of under {study.fewest_seconds} seconds on a summary": study.fewest_seconds,
-        "gave the same answer to every Likert item": study.excludes_unvaried,
+        "gave the same answer to every Likert item": study.excludes_unvaried and ratings >= FEWEST_TO_JUDGE_VARIETY,
     }
     return [rule for rule, applies in rules.items() if applies]
 
@@ -85,7 +90,7 @@ def _who(collected: Collected) -> Iterator[str]:
     study, counts = collected.draft.study, Counter(one.standing for one in collected.participants)
     if collected.draft.asked(Kind.COMPREHENSION):
         yield "Participants had two tries at a check of their understanding of the instructions."
-    rules = exclusion_rules(study)
+    rules = exclusion_rules(collected.draft)
     yield f"We excluded anyone who {' or '.join(rules)}." if rules else "There were no exclusion rules."
     source = "were simulated" if study.simulated else f"gave their consent, recruited {CHANNELS[study.channel]}"
     lost = ", ".join(f"{words}: {counts[standing]}" for standing, words in FLOW.items() if counts[standing])
@@ -107,7 +112,7 @@ def people(collected: Collected) -> Section:
         [standing.label, reason, str(counts[standing, reason])]
         for standing, reason in sorted(counts, key=lambda key: (list(Standing).index(key[0]), key[1]))
     ]
-    rules = exclusion_rules(collected.draft.study)
+    rules = exclusion_rules(collected.draft)
     note = "Only those who are complete are analysed. " + (
         f"Excluded: anyone who {' or '.join(rules)}." if rules else ""
     )
@@ -156,7 +161,7 @@ def datasheet(collected: Collected) -> list[Section]:
         ["Policy shown", "Yes" if study.shows_policy else "No"],
         ["Seed of the slots", str(study.seed)],
         ["Recruiting", study.get_channel_display()],
-        ["Barred participants of", ", ".join(map(str, study.bars.all())) or "No other study"],
+        ["Barred participants of", ", ".join(map(str, study.bars.filter(channel=study.channel))) or "No other study"],
     ]
     conditions = [
         [

@@ -167,6 +167,8 @@ class Draft(Script):
             yield "The consent text is the stock one. It names nobody to contact, no payment and no ethics approval."
         if study.failed_checks > len(self.asked(Kind.ATTENTION)):
             yield "There are too few attention checks for the rule on failed checks ever to exclude anyone."
+        for other in study.bars.exclude(channel=study.channel):
+            yield f"{other} recruited in another way, so its participants cannot be recognised, and are not barred."
         if (longest := max(map(max, self.minutes), default=0)) > study.idle_minutes / 2:
             yield (
                 f"One screen takes about {longest:.0f} minutes to read, and a slot is given away after "

@@ -61,8 +61,8 @@ def finding(results: Results) -> str:
     if not own:
         return f"On {key}, only {best} was rated ({mean})."
     lead = f"On {key}, {best} was rated {'closest to the midpoint' if found.scale.best == 'middle' else 'best'}"
-    if sum(value == merit[best] for value in merit.values()) > 1:
-        lead += ", in a tie"
+    if level := [name for name, value in merit.items() if value == merit[best] and name != best]:
+        return f"{lead} ({mean}), in a tie with {', '.join(level)}."
     if not beaten:
         return f"{lead} ({mean}), but not significantly ahead of any other system."
     if len(beaten) == len(own):

@@ -6,10 +6,13 @@ import pytest
 from click.testing import CliRunner
 
 from annotations.studies import actions, answering, building
+from annotations.studies.datasheet import study_methods
 from annotations.studies.exports import Collected
 from annotations.studies.models import Kind, Question, Standing, StoredReport
 from annotations.studies.readiness import Draft
 from privsum_platform.cli.ratings import ratings
+from summarizers.ratings.analysis import analyse
+from summarizers.ratings.report import finding
 from tests.annotations.studies.support import Visitor, make_study, rows_of
 from tests.support import work_off
 from workers.handlers.studies import report
@@ -64,6 +67,24 @@ def test_the_report_credits_each_rating_to_its_system_and_its_export_gives_the_s
         (tmp_path / name).write_bytes(files[name].content)
     options = [tmp_path / "ratings.csv", "--codebook", tmp_path / "codebook.csv", "--format", "json"]
     assert json.loads(CliRunner().invoke(ratings, list(map(str, options))).stdout) == ours
+
+
+def test_the_methods_and_the_datasheet_claim_no_safeguard_that_could_not_work(db, admin_client):
+    pilot = make_study(channel="personal")
+    study = building.clone(pilot, bar_earlier=True)
+    building.change(study, {"channel": "open", "policies_each": 1, "excludes_unvaried": True})
+    study.questions.exclude(name="completeness").delete()
+    assert "Made recruited in another way" in admin_client.get(f"/studies/{study.pk}/design/").text
+    actions.open_study(study)
+    assert "We excluded anyone who failed 1 or more" in study_methods(Collected(Draft(pilot)))
+    assert "There were no exclusion rules" in study_methods(Collected(Draft(study)))
+    assert "No other study" in admin_client.get(f"/studies/{study.pk}/files/datasheet.md").text
+
+
+def test_a_tie_names_every_system_in_it(study):
+    Visitor(study).join().finish(lambda wording, page: min(1, system_on(page)) if "important" in wording else None)
+    sentence = finding(analyse(Collected(Draft(study)).sheet(Standing.COMPLETE)))
+    assert sentence.endswith("hidden-beta was rated best (mean 2.00 on a scale of 1 to 5), in a tie with hidden-gamma.")
 
 
 def test_a_withdrawal_takes_the_answers_out_of_the_stored_report_even_one_being_written(
