@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import io
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from typing import IO, Any
 from summarizers.errors import BadInput
 from summarizers.matching.articles import Article
 from summarizers.text.decoding import clean, streamed
+from summarizers.text.json_files import by_column, json_records
 from summarizers.text.sentences import sentences_in
 from summarizers.text.tables import DELIMITERS, HEADER_WITHIN, column_name
 
@@ -66,7 +66,7 @@ def _cell(row: Mapping[str, Any], column: str, place: str) -> str:
         value = "\n".join(value)
     if not isinstance(value, str):
         raise BadInput(f"{place}: the {column} must be text, and is {str(value)[:40]}.")
-    return clean(value.encode(errors="replace").decode()).strip()
+    return clean(value).strip()
 
 
 def _parquet(file: IO[bytes], name: str) -> Rows:
@@ -77,9 +77,8 @@ def _parquet(file: IO[bytes], name: str) -> Rows:
         wanted = [column for column in table.schema_arrow.names if column_name(column) in COLUMNS]
         batches = table.iter_batches(PARQUET_ROWS, columns=wanted or None, use_threads=False)
         for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), start=1):
-            cells = {column_name(column): value for column, value in row.items()}
-            yield f"{name}, row {number}", cells, number / table.metadata.num_rows
-    except (ArrowException, OSError):
+            yield f"{name}, row {number}", by_column(row), number / table.metadata.num_rows
+    except (ArrowException, OSError, UnicodeDecodeError):
         raise BadInput(f"{name} is damaged. Download it again.") from None
 
 
@@ -87,7 +86,7 @@ def _text(file: IO[bytes], name: str, size: int) -> Rows:
     text = streamed(file, name)
     with _rewound(text):
         first = next(filter(str.strip, text), "")
-    for place, row in _json_lines(text, name) if first.lstrip().startswith(("{", "[")) else _csv(text, name):
+    for place, row in _json(text, name) if first.lstrip().startswith(("{", "[")) else _csv(text, name):
         yield place, row, min(1, file.tell() / size)
 
 
@@ -97,13 +96,8 @@ def _rewound(text: io.TextIOWrapper) -> Iterator[None]:
     text.seek(0)
 
 
-def _json_lines(text: IO[str], name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    for number, line in enumerate(text, start=1):
-        if line.strip("\x1a \t\r\n"):
-            try:
-                yield f"{name}, line {number}", {column_name(key): value for key, value in json.loads(line).items()}
-            except (ValueError, AttributeError):
-                raise BadInput(f"{name}, line {number} is not a JSON object. Put one on each line.") from None
+def _json(text: IO[str], name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    return ((f"{name}, {unit} {number}", record) for unit, number, record in json_records(text, name))
 
 
 def _csv(text: io.TextIOWrapper, name: str) -> Iterator[tuple[str, Mapping[str, Any]]]:

@@ -131,7 +131,7 @@ def _categories(row: Row) -> list[str]:
         try:
             attributes = {category_key(key): value for key, value in json.loads(row["attributes"]).items()}
             name = str(attributes["othertype"]["value"])
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise row.error("an Other annotation needs its Other Type, as JSON in the seventh column.") from None
         if category_key(name) == "other":
             return []

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from summarizers.corpora.hints import ROLES, Hints
@@ -14,6 +13,7 @@ from summarizers.errors import BadInput
 from summarizers.text import limits
 from summarizers.text.damage import if_damaged
 from summarizers.text.decoding import clean, streamed
+from summarizers.text.json_files import by_column, json_records
 from summarizers.text.sources import SourceFile
 from summarizers.text.tables import TABLE_SUFFIXES, column_name, openings, read_headless, read_table
 from summarizers.types import CLASSES
@@ -23,8 +23,6 @@ PARQUET = b"PAR1"
 KNOWN_COLUMNS = {"qoutetext", *(name for names in ROLES.values() for name in names)}
 LONGEST_HEADER = 60
 NO_VALUE = ("na", "n/a", "#n/a", "nan", "null")
-
-_column = lru_cache(maxsize=1000)(column_name)
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,8 @@ def read_any(file: SourceFile, hints: Hints) -> Iterator[Record]:
     if data.startswith(PARQUET) or file.path.suffix.lower() == ".parquet":
         return _parquet(data, file.name)
     if is_json(data) or file.path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        return _json(data, file.name)
+        records = json_records(streamed(io.BytesIO(data), file.name), file.name)
+        return (Record(f"{file.name}, {unit} {number}", values) for unit, number, values in records)
     limits.check_size(file.name, len(data), limits.TABLE_BYTES)
     columns, is_header = columns_of(data, file.name, hints)
     named = list(filter(None, columns))
@@ -128,38 +127,6 @@ def _is_a_value(cell: str) -> bool:
     return is_sentence or cell.casefold() in CLASSES
 
 
-def _json(data: bytes, name: str) -> Iterator[Record]:
-    lines = streamed(io.BytesIO(data), name)
-    opening = next(filter(str.strip, lines), "").strip()
-    lines.seek(0)
-    if opening.startswith("[") or opening == "{":  # One array, or one object laid out over many lines.
-        limits.check_size(name, len(data), limits.TABLE_BYTES)
-        whole = _parsed(lines.read(), name, 0)
-        found = ((f"record {at}", one) for at, one in enumerate(whole if isinstance(whole, list) else [whole], start=1))
-    else:
-        found = (
-            (f"line {at + 1}", _parsed(line, name, at)) for at, line in enumerate(lines) if line.strip(" \t\r\n\x1a")
-        )
-    for place, value in found:
-        yield _record(f"{name}, {place}", value)
-
-
-def _parsed(text: str, name: str, lines_before: int) -> Any:
-    try:
-        return json.loads(text.rstrip(" \t\r\n\x1a"))
-    except json.JSONDecodeError as error:
-        place, problem = f"line {lines_before + error.lineno}, column {error.colno}", error.msg
-    except (RecursionError, ValueError):
-        place, problem = f"line {lines_before + 1}", "it is nested too deep, or has an endless number"
-    raise BadInput(f"{name}, {place}: not JSON ({problem}). Export the file again.")
-
-
-def _record(place: str, value: Any) -> Record:
-    if not isinstance(value, dict):
-        raise BadInput(f"{place}: this is not an object. Write each record in braces.")
-    return Record(place, {_column(key): one for key, one in value.items()})
-
-
 def _parquet(data: bytes, name: str) -> Iterator[Record]:
     import pyarrow.parquet as pq  # Slow to import, and seldom needed.
 
@@ -170,7 +137,7 @@ def _parquet(data: bytes, name: str) -> Iterator[Record]:
         for batch in file.iter_batches(5000):
             for values in batch.to_pylist():
                 number += 1
-                yield _record(f"{name}, row {number}", values)
+                yield Record(f"{name}, row {number}", by_column(values))
 
 
 def parquet_metadata(data: bytes, name: str, key: str) -> bytes | None:

@@ -10,7 +10,7 @@ from summarizers.corpora.corpus import Corpus, Point, Service, Skipped
 from summarizers.corpora.credits import TOSDR
 from summarizers.corpora.records import Record
 from summarizers.errors import BadInput
-from summarizers.text.decoding import decode
+from summarizers.text.decoding import clean, decode
 from summarizers.text.names import NAME_LENGTH, key_of
 from summarizers.text.sources import SourceFile
 from summarizers.types import CLASSES, Case
@@ -106,7 +106,8 @@ def _points(file: SourceFile, corpus: Corpus, skipped: Skipped) -> list[Point]:
         skipped.add("Files that are not JSON with pointsData were skipped", file.path.name)
         return []
     points = []
-    for number, value in stated.items():
+    for key, value in stated.items():
+        number = clean(str(key))
         record = Record(f"{file.name}, point {number}", {}).inside(value, "a point")
         verdict, place = record.inside(record.values.get("tosdr") or {}, "tosdr"), f"{file.path.stem} {number}"
         label = verdict.text("point")

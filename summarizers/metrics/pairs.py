@@ -1,11 +1,12 @@
 """Pairing a file of candidates with a file of references."""
 
+import io
 from dataclasses import dataclass
 
-from summarizers.errors import BadInput
+from summarizers.errors import BadInput, listed
 from summarizers.text import limits
 from summarizers.text.decoding import clean, decode
-from summarizers.text.records import json_records
+from summarizers.text.json_files import json_records
 from summarizers.text.sources import SourceFile
 
 
@@ -32,8 +33,9 @@ def read_pairs(candidates: SourceFile, references: SourceFile) -> list[Pair]:
             )
     for file, texts, others in ((candidates, ours, theirs), (references, theirs, ours)):
         if missing := [id for id in others if id not in texts]:
-            listed = ", ".join(map(repr, missing[:5])) + (f" and {len(missing) - 5} more" if len(missing) > 5 else "")
-            raise BadInput(f"{file.name} has no text for the id {listed}. Both files need the same ids.")
+            raise BadInput(
+                f"{file.name} has no text for the id {listed(map(repr, missing), 5)}. Both files need the same ids."
+            )
     return [Pair(id, text, theirs[id]) for id, text in ours.items()]
 
 
@@ -44,9 +46,9 @@ def _texts(file: SourceFile) -> tuple[dict[str, str], bool]:
     if file.path.suffix.lower() not in (".jsonl", ".ndjson", ".json") and not text.lstrip().startswith('{"'):
         return {str(number): " ".join(clean(line).split()) for number, line in enumerate(lines, start=1)}, True
     texts: dict[str, str] = {}
-    for unit, number, record in json_records(text, file.name):
+    for unit, number, record in json_records(io.StringIO(text), file.name):
         place = f"{file.name}, {unit} {number}"
-        if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+        if not isinstance(record.get("text"), str):
             raise BadInput(f'{place} has no "text". Write each record as {{"id": "1", "text": "…"}}.')
         if not isinstance(record.get("id"), str | int | float):
             raise BadInput(f'{place} has no "id". Write each record as {{"id": "1", "text": "…"}}.')

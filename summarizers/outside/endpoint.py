@@ -13,6 +13,7 @@ from summarizers.disk_cache import DiskCache
 from summarizers.errors import BadInput
 from summarizers.outside.prompts import KEY, PATH, URL, address_of
 from summarizers.text import limits
+from summarizers.text.decoding import clean
 from summarizers.types import Progress, silent
 
 RETRIED = frozenset({408, 409, 429, 500, 502, 503, 504, 529})
@@ -101,12 +102,15 @@ class Endpoint:
 
 def message_in(reply: str, url: str) -> tuple[str, str, str]:
     """Its text, the id of the model that wrote it, and why it ended. A refusal is an empty text."""
-    with suppress(ValueError, KeyError, IndexError, TypeError, AttributeError):
+    with suppress(ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError):
         data = json.loads(reply)
         choice = data["choices"][0]
         if isinstance(text := choice["message"]["content"] or "", str):
-            model = "".join(filter(str.isprintable, str(data.get("model") or "")))
-            return text, model, str(choice.get("finish_reason") or "")
+            model, ending = (
+                "".join(filter(str.isprintable, str(name or "")))
+                for name in (data.get("model"), choice.get("finish_reason"))
+            )
+            return clean(text), model, ending
     raise BadInput(f"{url} did not answer as a chat endpoint does: {' '.join(reply.split())[:SHOWN_OF_AN_ERROR]}")
 
 

@@ -23,7 +23,7 @@ def written(text: str, contract: Contract, **details: Any) -> Output:
 
 def lines_in(text: str) -> list[str]:
     """Its sentences, without list markers and Markdown's bold, which would count as words and unblind a study."""
-    text = EMPHASIS.sub(r"\1", clean(text.encode(errors="replace").decode()))
+    text = EMPHASIS.sub(r"\1", clean(text))
     return [line for part in text.split("\n") for line in sentences_in(part) or [part.strip()] * bool(words(part))]
 
 

@@ -1,13 +1,13 @@
-"""JSON Lines as people save it, and a file that may be either that or a table."""
+"""The rows of a file that may be either JSON or a table."""
 
-import json
+import io
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 from summarizers.errors import BadInput
 from summarizers.text.decoding import clean, decode
-from summarizers.text.tables import MissingColumns, Row, column_name, read_table
+from summarizers.text.json_files import json_records
+from summarizers.text.tables import MissingColumns, Row, read_table
 
 
 def read_records(data: bytes, name: str, required: Sequence[Sequence[str]]) -> list[Row]:
@@ -24,23 +24,6 @@ def read_records(data: bytes, name: str, required: Sequence[Sequence[str]]) -> l
     return rows
 
 
-def json_records(text: str, name: str) -> list[tuple[str, int, Any]]:
-    """Each record, after its unit and number: a line, or a record of an array."""
-    text, number = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a"), 0
-    try:
-        if text.lstrip().startswith("["):
-            return [("record", at, record) for at, record in enumerate(json.loads(text), start=1)]
-        records = []
-        for number, line in enumerate(text.split("\n")):
-            if line.strip():
-                records.append(("line", number + 1, json.loads(line)))
-    except json.JSONDecodeError as error:
-        raise BadInput(
-            f"{name}, line {number + error.lineno}: not JSON ({error.msg}). Put one object on each line."
-        ) from None
-    return records
-
-
 def _table_rows(data: bytes, name: str, required: Sequence[Sequence[str]]) -> list[Row]:
     usual = None
     for columns in product(*required):
@@ -53,14 +36,11 @@ def _table_rows(data: bytes, name: str, required: Sequence[Sequence[str]]) -> li
 
 def _json_rows(text: str, name: str) -> list[Row]:
     rows = []
-    for unit, number, record in json_records(text, name):
+    for unit, number, record in json_records(io.StringIO(text, newline=None), name):
         rows.append(row := Row(name, number, {}, unit))
-        if not isinstance(record, dict):
-            raise row.error("this is not an object. Write each record in braces.")
         for key, value in record.items():
             if isinstance(value, list) and all(isinstance(line, str) for line in value):
                 value = "\n".join(value)
             if not isinstance(value, dict | list):
-                cell = "" if value is None else str(value).encode(errors="replace").decode()
-                row.cells[column_name(key)] = clean(cell).strip()
+                row.cells[key] = clean("" if value is None else str(value)).strip()
     return rows

@@ -109,7 +109,7 @@ class _Unpacking:
         self._count(archive, name)
         for member in archive.infolist():
             path = _safe_path(member, name)
-            if member.filename.endswith(("/", "\\")) or is_clutter(path):
+            if member.filename.endswith(("/", "\\")) or not path.name or is_clutter(path):
                 continue
             if member.flag_bits & 1:
                 raise BadInput(f"{name} is protected by a password. Make a zip without one.")

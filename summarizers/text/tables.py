@@ -165,11 +165,16 @@ def _records(text: str, delimiter: str, name: str) -> Iterator[Sequence[str]]:
     sound = re.compile(rf"{cell}(?:[{delimiter}]{cell})*+[\r\n]*")
     lines = io.StringIO(f"{text}\n\n", newline="").readlines()  # The blank line shows an open quote in the last row.
     reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
-    for number, cells in enumerate(reader, start=1):
-        if reader.line_num > start + 1 and not sound.fullmatch("".join(lines[start : reader.line_num])):
-            raise BadInput(f"{name}, row {number}: a double quote is opened and never closed. Close it or remove it.")
-        start = reader.line_num
-        yield cells
+    unclosed, number = "a double quote is opened and never closed. Close it or remove it.", 0
+    try:
+        for number, cells in enumerate(reader, start=1):
+            if reader.line_num > start + 1 and not sound.fullmatch("".join(lines[start : reader.line_num])):
+                raise BadInput(f"{name}, row {number}: {unclosed}")
+            start = reader.line_num
+            yield cells
+    except csv.Error:
+        most = csv.field_size_limit() // limits.MB
+        raise BadInput(f"{name}, row {number + 1}: a cell is over {most} MB long. Perhaps {unclosed}") from None
 
 
 def _sheets(data: bytes, name: str) -> Iterator[tuple[str, Iterator[Sequence[str]]]]:

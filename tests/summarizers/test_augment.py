@@ -48,7 +48,7 @@ def test_json_lines_and_parquet_read_alike(tmp_path):
     ("content", "message"),
     [
         (b'{"article": "a", "highlights": "b"}\n{"article": "a"}', "line 2 has no highlights"),
-        (b'{"article": "a", "highlights": "b"}\n{"article"', "line 2 is not a JSON object"),
+        (b'{"article": "a", "highlights": "b"}\n{"article"', "line 2, column 11: not JSON"),
         (b"article,highlights\na,b\na,b,c", "row 3 has more cells than columns"),
         (b'article,highlights\n"a,b', "row 2 has a stray or unclosed double quote"),
         (b"story,summary\na,b", "no header row that names: article, highlights"),

@@ -38,7 +38,7 @@ def test_json_lines_pair_by_id_in_any_order(pair):
         ("a", "\n", "r.txt is empty"),
         ('{"id": "k", "text": "a"}', '{"id": "j", "text": "x"}', "c.txt has no text for the id 'j'"),
         ('{"id": 1, "text": "a"}\n{"id": 1, "text": "b"}', "x", "line 2 repeats the id"),
-        ('{"id": 1, "text": "a"}\n{"id": 2, ', "x", "line 2: not JSON"),
+        ('{"id": 1, "text": "a"}\n{"id": 2, ', "x", "line 2, column 10: not JSON"),
         ('{"id": 1}', "x", 'line 1 has no "text"'),
     ],
 )
