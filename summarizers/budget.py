@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Literal, Self
 
 from summarizers.errors import BadInput
@@ -32,9 +31,12 @@ class Budget:
     @classmethod
     def parse(cls, amount: str, unit: Unit) -> Self:
         try:
+            if unit != "ratio":
+                return cls(float(amount), unit)
             # Only in a ratio is a comma surely a decimal point: 1,000 words could be one or a thousand.
-            return cls(float(Fraction(amount.replace(",", ".")) if unit == "ratio" else amount), unit)
-        except (ValueError, ZeroDivisionError, OverflowError):
+            above, line, below = amount.replace(",", ".").partition("/")
+            return cls(float(above) / float(below if line else 1), unit)
+        except (ValueError, ZeroDivisionError):
             raise BadInput(f"{amount!r} is not a number. Write it like 6, 0.1 or 1/16.") from None
 
     def __str__(self) -> str:

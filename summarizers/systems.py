@@ -148,6 +148,8 @@ def parse_system(text: str, stored: Stored = ()) -> System:
 
 def parse_options(text: str, *methods: Method) -> dict[str, Value]:
     """Those that follow the name."""
+    if odd := re.search("[\0\ud800-\udfff]", text):
+        raise BadInput(f"{text!r} holds {odd[0]!r}, which is not a character of any text. Type it again.")
     name, colon, rest = (part.strip() for part in text.partition(":"))
     known = {option.name: option for method in methods for option in method.options}
     options: dict[str, Value] = {}
@@ -201,6 +203,6 @@ def _bare_system(name: str, kinds: Mapping[str, str]) -> System:
 
 def _written(options: Mapping[str, Value]) -> str:
     def spell(value: Value) -> str:
-        return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
+        return value if isinstance(value, str) else str(value).lower().removesuffix(".0")
 
     return "".join(f":{name}={spell(value)}" for name, value in sorted(options.items()))

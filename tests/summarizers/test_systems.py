@@ -161,7 +161,15 @@ def test_a_bad_system_is_explained(text, message):
 
 @pytest.mark.parametrize(
     ("amount", "unit"),
-    [("0", "words"), ("2.5", "sentences"), ("2", "ratio"), ("1/0", "ratio"), ("nan", "words"), ("1,000", "words")],
+    [
+        ("0", "words"),
+        ("2.5", "sentences"),
+        ("2", "ratio"),
+        ("1/0", "ratio"),
+        ("1e999999999", "ratio"),
+        ("nan", "words"),
+        ("1,000", "words"),
+    ],
 )
 def test_a_bad_budget_is_refused(amount, unit):
     with pytest.raises(BadInput):
