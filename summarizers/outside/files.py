@@ -9,11 +9,13 @@ from summarizers.errors import BadInput, listed, unknown
 from summarizers.evaluation.results import METRICS, REFERENCES
 from summarizers.text import limits
 from summarizers.text.names import key_of
+from summarizers.text.numbers import number_in
 from summarizers.text.records import read_records
 from summarizers.text.sources import SourceFile
 from summarizers.text.tables import Row, column_name
 
 SERVICE = ("service", "policy", "id")
+TEXT = ("text", "summary", "output")
 METRIC_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 # A service's key, a system, a budget and a seed.
@@ -22,9 +24,14 @@ Place = tuple[str, str, str, int]
 
 def read_outputs(file: SourceFile, services: Mapping[str, str]) -> dict[str, str]:
     """Each service's text, by its key. `services` gives the name of each key."""
-    rows = read_records(file.read(limits.TABLE_BYTES), file.name, [SERVICE, ("text", "summary", "output")])
+    rows = read_records(file.read(limits.TABLE_BYTES), file.name, [SERVICE, TEXT])
     firsts: dict[str, Row] = {}
     for key, row in zip(_keys(rows, services, "the dataset"), rows, strict=True):
+        # Summarisation datasets call the source `text`, and scoring that as the output would go unnoticed.
+        if other := next((name for name in TEXT if row[name] not in ("", row["text"])), None):
+            raise row.error(
+                f"there is both a text and another under {other!r}. Remove whichever the system did not write."
+            )
         if (first := firsts.setdefault(key, row)) is not row:
             raise row.error(
                 f"{row['service']} already has a text, in {first.unit} {first.number}. Give each service one."
@@ -47,8 +54,9 @@ def read_scores(
         system, budget = _one_of(systems, row, "system"), _one_of(budgets, row, "budget")
         if not row["seed"] and system in seeded:
             raise row.error(f"{system} was run with several seeds. Add a seed column, as summaries.jsonl has.")
-        place, metric = (key, system, budget, int(_number(row, "seed") if row["seed"] else 0)), _metric(row, taken)
-        if place not in places:
+        seed = _number(row, "seed") if row["seed"] else 0
+        place, metric = (key, system, budget, int(seed)), _metric(row, taken)
+        if place not in places or seed % 1:
             raise row.error(f"{system} has no summary of {key} with the seed {row['seed']}. See summaries.jsonl.")
         if place in scores[metric]:
             raise row.error(f"this summary already has a {metric}. Give each one score.")
@@ -89,11 +97,7 @@ def _one_of(known: Sequence[str], row: Row, column: str) -> str:
 
 
 def _number(row: Row, column: str) -> float:
-    try:
-        number = float(row[column].replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
+    if math.isnan(number := number_in(row[column])):
         raise row.error(f"the {column} is {row[column]!r}. Give a number, or delete the row.")
     return number
 

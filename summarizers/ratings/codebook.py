@@ -1,6 +1,5 @@
 """Each question's range and direction, and the file that holds them."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -9,11 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from summarizers.errors import BadInput
+from summarizers.text.numbers import NUMBER, number_in
 from summarizers.text.tables import Row, read_table, write_csv
 from summarizers.types import Scores
 
 BEST = ("high", "low", "middle")
-NUMBER = r"[-+−]?\d{1,9}(?:[.,]\d+)?(?:[eE][-+]?\d{1,2})?"
+YES, NO = ("yes", "y", "true", "x"), ("", "no", "n", "false", "na", "-")
 LABEL_SEPARATOR = "|"
 
 
@@ -49,11 +49,6 @@ def question_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
-def number_in(text: str) -> float:
-    """NaN unless it is a plain number, with a decimal point or comma."""
-    return float(text.replace(",", ".").replace("−", "-")) if re.fullmatch(NUMBER, text) else math.nan
-
-
 def parse_scale(text: str) -> Scale:
     ends = re.fullmatch(rf"\s*({NUMBER})\s*(?:-|–|\.\.|to)\s*({NUMBER})\s*", text)
     if not ends or not number_in(ends[1]) < number_in(ends[2]):
@@ -81,7 +76,14 @@ def _scale_in(row: Row) -> Scale:
     labels = tuple(label.strip() for label in row["labels"].split(LABEL_SEPARATOR)) if row["labels"] else ()
     if labels and len(labels) != high - low + 1:
         raise row.error(f"{len(labels)} labels do not fit {low:g} to {high:g}. Give one for each point, parted by |.")
-    return Scale(low, high, best, row["wording"], labels, row["primary"].lower() in ("yes", "y", "true", "1", "x"))
+    return Scale(low, high, best, row["wording"], labels, _is_primary(row))
+
+
+def _is_primary(row: Row) -> bool:
+    word, number = row["primary"].lower(), number_in(row["primary"])
+    if word not in (*YES, *NO) and number not in (0, 1):
+        raise row.error(f"primary is {row['primary']!r}. Use yes or no.")
+    return word in YES or number == 1
 
 
 def write_codebook(scales: Iterable[tuple[str, Scale]]) -> bytes:

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from summarizers.errors import BadInput, unknown
-from summarizers.ratings.codebook import Scale, number_in, question_key
+from summarizers.errors import BadInput, listed, unknown
+from summarizers.ratings.codebook import Scale, question_key
+from summarizers.text.numbers import number_in
 from summarizers.text.tables import Row, read_table, write_csv
 
 NAMES = ("rater", "document", "system", "question")
@@ -50,8 +51,8 @@ def read_sheet(data: bytes, name: str, scale: Scale | None, codebook: Mapping[st
     """`scale` is that of each question which the codebook does not describe."""
     codebook = codebook or {}
     rows = read_table(data, name, COLUMNS)
-    blank = [row for row in rows if row["score"].casefold() in NO_ANSWER]
-    rows = [row for row in rows if row["score"].casefold() not in NO_ANSWER]
+    blank = [row for row in rows if _is_blank(row, codebook)]
+    rows = [row for row in rows if not _is_blank(row, codebook)]
     if not rows:
         raise BadInput(f"{name} has no ratings under its header.")
     raters, documents, systems = spellings = [_spellings(row[column] for row in rows) for column in NAMES[:3]]
@@ -85,9 +86,17 @@ def read_sheet(data: bytes, name: str, scale: Scale | None, codebook: Mapping[st
             pair for column in NAMES for pair in _lookalikes({getattr(one, column) for one in ratings})
         ],
     }
-    warnings = [f"{note}: {_some(found)}." for note, found in notes.items() if found]
+    warnings = [f"{note}: {listed(found, 5)}." for note, found in notes.items() if found]
     order = [*codebook, *sorted(scales)]
     return Sheet(ratings, {key: scales[key] for key in order if key in scales}, metrics if measured else {}, warnings)
+
+
+def _is_blank(row: Row, codebook: Mapping[str, Scale]) -> bool:
+    """`None` is an answer on a scale that runs from None to All."""
+    if (answer := row["score"].casefold()) not in NO_ANSWER:
+        return False
+    scale = codebook.get(question_key(row["question"]))
+    return not (answer and scale and answer in map(question_key, scale.labels))
 
 
 def _spellings(names: Iterable[str]) -> dict[str, str]:
@@ -130,11 +139,7 @@ def _score(row: Row, scale: Scale) -> float:
 def _optional(row: Row, column: str) -> float | None:
     if row[column].casefold() in NO_ANSWER:
         return None
-    try:
-        value = float(row[column].replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not 0 <= value < math.inf:
+    if not (value := number_in(row[column])) >= 0:
         raise row.error(f"{column} is {row[column]!r}. Give a number of 0 or more, or leave it empty.")
     return value
 
@@ -153,7 +158,3 @@ def _check_scores_are_points(ratings: Sequence[Rating], name: str) -> None:
             f"{name}: {question!r} has {count:,} different scores, and a scale may have {MOST_DISTINCT_SCORES}. "
             "Round them to fewer digits."
         )
-
-
-def _some(found: Sequence[str]) -> str:
-    return ", ".join(found[:5]) + (f" and {len(found) - 5:,} more" if len(found) > 5 else "")

@@ -12,12 +12,13 @@ from summarizers.budget import Budget
 from summarizers.errors import BadInput
 from summarizers.outside import endpoint
 from summarizers.outside.chunks import chunks, condensed
-from summarizers.outside.files import read_outputs
+from summarizers.outside.files import read_outputs, read_scores
 from summarizers.summarize import learn, write
 from summarizers.systems import parse_system
 from summarizers.text.sources import single_file
 from summarizers.types import Example
 from tests.chat_server import HANG, chat_server
+from tests.summarizers.exporting import source_files
 from tests.support import CLOSES, DEMO, POLICY, contract_of
 
 BUSY = (503, {}, "Busy")
@@ -124,3 +125,15 @@ def test_outputs_read_alike_however_they_were_saved(tmp_path, content):
     (tmp_path / "outputs").write_text(content, encoding="utf-8-sig", newline="")
     texts = read_outputs(single_file(tmp_path / "outputs"), {"acme": "Acme Inc", "7": "Seven"})
     assert texts == {"acme": "One.\nTwo.", "7": "Three."}
+
+
+def test_an_uploaded_source_text_is_not_taken_for_its_summary():
+    (file,) = source_files({"a.csv": "service,text,summary\nacme,The whole policy.,In short.\n"})
+    with pytest.raises(BadInput, match="row 2: there is both a text and another under 'summary'"):
+        read_outputs(file, {"acme": "Acme"})
+
+
+def test_an_uploaded_seed_is_never_rounded():
+    (file,) = source_files({"a.csv": "service,system,seed,metric,score\nacme,random,1.5,mine,.5\n"})
+    with pytest.raises(BadInput, match=r"no summary of acme with the seed 1\.5"):
+        read_scores(file, [("acme", "random", "6 sentences", 1)], {"acme": "Acme"}, ())

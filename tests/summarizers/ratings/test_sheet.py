@@ -98,3 +98,15 @@ def test_a_scale_may_start_below_zero():
     assert [parse_scale(text) for text in ("1-7", "-2-2", "0 to 100")] == [Scale(1, 7), Scale(-2, 2), Scale(0, 100)]
     with pytest.raises(BadInput, match="not a scale"):
         parse_scale("5-1")
+
+
+def test_none_is_an_answer_where_the_scale_has_that_label():
+    sheet = read(CLEAN[:37] + "r1,d1,A,clear,None\nr2,d1,A,clear,NA\n", {"clear": Scale(0, 1, labels=("None", "All"))})
+    assert sheet.ratings == [Rating("r1", "d1", "A", "clear", 0)]
+
+
+def test_the_primary_question_is_marked_by_a_word_or_a_number():
+    codebook = "question,low,high,primary\na,1,5,1.0\nb,1,5,0.0\nc,1,5,TRUE\nd,1,5,\n"
+    assert [one.primary for one in read_codebook(codebook.encode(), "c.csv").values()] == [True, False, True, False]
+    with pytest.raises(BadInput, match="row 6: primary is 'ja'"):
+        read_codebook(f"{codebook}e,1,5,ja".encode(), "c.csv")
