@@ -102,6 +102,11 @@ def show(contract: Contract, numbers: Iterable[int], verdicts: Verdicts | None =
     ]
 
 
+def nothing_stood_out(sentences: Sequence[Shown]) -> bool:
+    """Of all a contract's sentences. It is never said where no model has read them."""
+    return any(one.risk is not None for one in sentences) and not any(one.is_flagged for one in sentences)
+
+
 def by_severity(sentences: Iterable[Shown]) -> list[Shown]:
     return sorted(sentences, key=lambda one: (one.weak, one.severity != "blocker", -(one.risk or 0), one.number))
 

@@ -72,7 +72,7 @@ class Reader:
         )
         self.topics = by_topic(self.shown)
         self.practices = practices.practices_of(sorted_, self.shown, query) if sorted_ and scores else []
-        self.foreign = [version for version in self.versions if model.card.language == "en" and not version.english]
+        self.foreign = [version for version in self.versions if model.card.misreads(english=version.english)]
         self.flagged = sum(one.is_flagged for one in self.shown)
 
     @cached_property
@@ -86,7 +86,8 @@ class Reader:
     def printed(self, source: str) -> Printed:
         summary = [self.shown[number] for number in self.chosen]
         sections = [(one.name, [self.shown[at] for at in sorted(one.chosen)]) for one in self.practices if one.chosen]
-        return Printed(source, summary, not self.flagged, bool(self.foreign), reading.merits(self.shown), sections)
+        is_calm = reading.nothing_stood_out(self.shown)
+        return Printed(source, summary, is_calm, bool(self.foreign), reading.merits(self.shown), sections)
 
     def context(self) -> dict[str, Any]:
         by_document = groupby(self.shown, key=lambda one: one.sentence.document)

@@ -119,10 +119,10 @@ def _read(source: str, document: Document, kit: Kit, budget: Budget | None) -> P
     shown = reading.show(contract, range(len(contract.sentences)), verdicts)
     if groups:
         shown = [replace(one, categories=categories_of(one.number, groups)) for one in shown]
-    foreign = bool(kit.model and kit.model.card.language == "en" and not looks_english(document.text))
+    foreign = bool(kit.model and kit.model.card.misreads(english=looks_english(document.text)))
     if foreign:
         click.echo(f"Warning: {source} {reading.NOT_ENGLISH}", err=True)
-    printed = Printed(source, shown, bool(assessment) and not any(one.is_flagged for one in shown), foreign)
+    printed = Printed(source, shown, reading.nothing_stood_out(shown), foreign)
     if budget is None:
         return printed
     output = write(kit.system, Example("", contract), budget, assessment, kit.learnt, 0, groups=groups)

@@ -33,6 +33,10 @@ class Card:
     def is_neural(self) -> bool:
         return bool(self.options.get("encoder"))
 
+    def misreads(self, *, english: bool) -> bool:
+        """Whether a text is in a language that the model does not read."""
+        return self.language == "en" and not english
+
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=1, ensure_ascii=False)
 
