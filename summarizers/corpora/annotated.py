@@ -3,8 +3,8 @@
 import hashlib
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -57,18 +57,17 @@ class Tasks:
         self._words, self._tables, self._skipped = vocabulary, tables, skipped
         self._tasks: list[Task] = []
 
-    def add(self, task: Task) -> None:
-        limits.check_size(task.data.place, len(task.data.raw(task.column)))
-        self._tasks.append(task)
+    def add(self, tasks: Iterable[Task]) -> None:
+        for task in tasks:
+            limits.check_size(task.data.place, len(task.data.raw(task.column)))
+            self._tasks.append(task)
 
     def finish(self) -> None:
         spans = {region.span is not None for task in self._tasks for one in task.annotations for region in one.regions}
         same: dict[tuple[str, str], dict[str, Task]] = {}
+        hints = self._words.hints.only("service", "document", "fold", "group")
         for task in self._tasks:
             columns = [name for name in task.data.values if name != task.column]
-            hints = replace(
-                self._words.hints, columns={k: v for k, v in self._words.hints.columns.items() if k != "text"}
-            )
             about = dict.fromkeys(ROLES, NO_COLUMN) | hints.roles_in(columns, task.data.place)
             if not any(map(str.isalpha, task.data.text(task.column))) and "privsum" not in task.data.values:
                 self._skipped.add("Texts without a word were skipped, with any labels on them", task.data.place)
@@ -113,7 +112,7 @@ class Tasks:
 
     def _marks(self, annotation: Annotation, data: Record, text: "_Cleaned") -> list[Mark]:
         named: dict[tuple[int, int], tuple[list[str], list[str]]] = {}
-        for span, names, cases in annotation.regions:
+        for span, names, cases in self._without_overall_class(annotation.regions, data):
             place = (text.offset(span[0]), text.offset(span[1])) if span else (0, len(text.text))
             if place[0] < place[1]:
                 all_names, all_cases = named.setdefault(place, ([], []))
@@ -126,6 +125,17 @@ class Tasks:
             marks += [mark._replace(label=label, case=self._words.case(one, label)) for one in cases or [""] if label]
             marks += [mark._replace(categories=categories)] * bool(categories)
         return marks
+
+    def _without_overall_class(self, regions: Sequence[Region], data: Record) -> Iterator[Region]:
+        """Beside classes on spans, one for the whole text is a verdict on the policy, and would bury milder ones."""
+        has_classes = any(one.span and self._words.meaning(one.names, data)[0] for one in regions)
+        for region in regions:
+            label, categories = self._words.meaning(region.names, data)
+            if label and has_classes and not region.span:
+                self._skipped.add("Classes of whole texts that also have classes on spans were skipped", data.place)
+                yield Region(None, categories)
+            else:
+                yield region
 
     def _exported(self, own: Record, text: "_Cleaned") -> list[Mark]:
         """The labels as PrivSum wrote them into the task."""

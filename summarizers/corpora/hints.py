@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from summarizers.errors import BadInput, unknown
 from summarizers.text.tables import column_name
@@ -38,6 +39,9 @@ class Hints:
             raise unknown("role of a column", odd[0], ROLES)
         if odd := sorted(set(self.classes.values()) - {*CLASSES, ""}):
             raise unknown("class", odd[0], CLASSES)
+
+    def only(self, *roles: str) -> Self:
+        return replace(self, columns={role: column for role, column in self.columns.items() if role in roles})
 
     def roles_in(self, columns: Sequence[str], file: str) -> dict[str, str]:
         """The column of each role that has one."""

@@ -58,7 +58,8 @@ def read_keymanesh(files: Sequence[SourceFile]) -> Corpus:
             skipped.add("Quotes that are both risky and not in one service count as risky", place)
         elif is_repeat:
             skipped.add("Rows that repeat a quote of their service were counted once", place)
-        if not is_repeat or (is_conflict and point.classification in RISKY) or point.case:
+        is_worse = all(CLASSES.index(point.classification) > CLASSES.index(one.classification) for one in earlier)
+        if not is_repeat or is_worse or point.case:
             corpus.add_point(service, point)
             earlier.append(point)
     if not quotes:

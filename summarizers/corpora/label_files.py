@@ -62,11 +62,10 @@ def read_label_files(files: Sequence[SourceFile], hints: Hints, kind: str = "") 
         records, its_kind = chain([first], rest), kind or kind_of(first)
         if its_kind == TABLE:
             tables.read(records, file.name)
-        for record in records:
-            is_task = its_kind == LABEL_STUDIO
-            tasks.add(
-                label_studio.read_task(record, hints, skipped) if is_task else doccano.read_example(record, file, hints)
-            )
+        elif its_kind == LABEL_STUDIO:
+            tasks.add(label_studio.read_tasks(records, file.name, hints, skipped))
+        else:
+            tasks.add(doccano.read_example(record, file, hints) for record in records)
     tasks.finish()
     tables.finish()
     if not any(service.marked for service in corpus.services.values()):

@@ -1,6 +1,6 @@
 """Label Studio's JSON and JSON-MIN exports, of `Labels` and `Choices` on a `Text`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from summarizers.corpora.annotated import Annotation, Region, Task, checked_span
@@ -8,6 +8,8 @@ from summarizers.corpora.corpus import Skipped
 from summarizers.corpora.hints import Hints
 from summarizers.corpora.marks import ADJUDICATED, IMPORTED, PREDICTED
 from summarizers.corpora.records import Record
+from summarizers.errors import BadInput, listed
+from summarizers.text.json_files import by_column
 from summarizers.text.tables import column_name
 from summarizers.text.utf16 import Utf16
 
@@ -20,10 +22,24 @@ def is_label_studio(record: Record) -> bool:
     return isinstance(record.values.get("data"), dict) or bool({"annotation_id", "lead_time"} & record.values.keys())
 
 
-def read_task(record: Record, hints: Hints, skipped: Skipped) -> Task:
+def read_tasks(records: Iterable[Record], file: str, hints: Hints, skipped: Skipped) -> list[Task]:
+    tasks = [_task(record, hints, skipped) for record in records]
+    # JSON-MIN does not mark an answer off from the task's data, so one under a name of its own would be lost.
+    is_minimal = any("annotation_id" in task.data.values for task in tasks)
+    has_labels = any(one.regions for task in tasks for one in task.annotations)
+    if is_minimal and not has_labels and hints.columns.get("label") != "":
+        fields = dict.fromkeys(name for task in tasks for name in task.data.values if name not in BOOKKEEPING)
+        raise BadInput(
+            f"{file} has annotations, and no labels were found in them. Name the field that holds them "
+            f"(--column label=…), or import the texts unlabelled (--column label=). Its fields: {listed(fields)}."
+        )
+    return tasks
+
+
+def _task(record: Record, hints: Hints, skipped: Skipped) -> Task:
     if not isinstance(record.values.get("data"), dict):
         return _minimal(record, hints)
-    data = Record(record.place, {column_name(key): value for key, value in record.values["data"].items()})
+    data = Record(record.place, by_column(record.values["data"]))
     task = Task(data, _text_column(data, hints))
     text = data.raw(task.column)
     for number, one in enumerate(record.items("annotations") or record.items("completions")):
@@ -48,7 +64,9 @@ def read_task(record: Record, hints: Hints, skipped: Skipped) -> Task:
 
 def _text_column(data: Record, hints: Hints) -> str:
     texts = [name for name, value in data.values.items() if isinstance(value, str) and name not in BOOKKEEPING]
-    column = hints.roles_in(list(data.values), data.place).get("text") or (texts[0] if len(texts) == 1 else None)
+    column = hints.only("text").roles_in(list(data.values), data.place).get("text") or (
+        texts[0] if len(texts) == 1 else None
+    )
     if column is None:
         raise data.error(f"its data has no text. Name the field that holds it (--column text=…): {', '.join(texts)}.")
     return column
@@ -126,7 +144,7 @@ def _minimal(record: Record, hints: Hints) -> Task:
     spans = [name for name, value in own.items() if isinstance(value, list) and value and _is_span(value[0])]
     choice = stated or next((name for name in CHOICES if name in own and name not in spans), "")
     data = Record(record.place, {name: value for name, value in own.items() if name not in (*spans, "annotator")})
-    task = Task(data, _text_column(data, Hints({"text": hints.columns["text"]} if "text" in hints.columns else {})))
+    task = Task(data, _text_column(data, hints))
     text = data.raw(task.column)
     values = [record.inside(one, "a span") for name in spans for one in own[name]]
     regions = [Region(_span(value, text, Utf16(text)), value.names("labels")) for value in values]

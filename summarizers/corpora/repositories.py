@@ -17,6 +17,7 @@ from summarizers.types import CLASSES, Case
 
 POINTS, TEXTS = "api/1/service/*.json", "corpus/html/*.html"
 STOCK_DESCRIPTION = "Generated through the annotate view"
+REPEATED = "Points that repeat a quote and case were counted once"
 # The corpus cuts a longer name of a document to three characters less, and three dots.
 LONGEST_NAME = 30
 
@@ -48,7 +49,7 @@ def read_repositories(files: Sequence[SourceFile]) -> Corpus:
             add_numbered(service, document_key(title), text)
         for point in points:
             if repeat := corpus.add_point(service, point):
-                skipped.add("Points that repeat a quote and case were counted once", f"{service.key} {repeat.tosdr_id}")
+                skipped.add(REPEATED, f"{service.key} {repeat.tosdr_id}")
     corpus.notes += skipped.notes()
     return corpus
 

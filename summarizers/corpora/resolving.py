@@ -46,9 +46,11 @@ class _Units:
 
     def merged(self, stored: Sequence[Mark], incoming: Sequence[Mark], present: Present, settled: bool) -> list[Mark]:
         before, replaced, added = self._by_unit(stored), set(), []
+        outdated: set[tuple[Mark, int]] = set()
         for number, new in sorted(self._by_unit(incoming).items()):
             unit, old = self._units[number], before.get(number, [])
             gone = {mark for mark in old if not mark.resolves and any(_replaces(one, mark) for one in new)}
+            outdated.update((mark, number) for mark in gone)
             verdict = self._verdict(unit, [mark for mark in old if mark not in gone], new, settled)
             self._counts["labelled"] += bool(verdict)
             if not _is_known(unit, new, verdict, present):
@@ -56,7 +58,14 @@ class _Units:
                 added += [*verdict, *(mark for mark in new if not mark.resolves or mark.author)]
         self._counts["astray"] += sum(not covered(self._text, self._units, *mark[:2]) for mark in incoming)
         behind = (mark._replace(resolves=False) if mark.author else mark for mark in added)
-        return [*(mark for mark in stored if mark not in replaced), *behind]
+        # A span that gives way on one of its sentences still counts on the others.
+        rest = (
+            mark._replace(start=max(mark.start, self._units[number].start), end=min(mark.end, self._units[number].end))
+            for number, old in before.items()
+            for mark in old
+            if mark in replaced and not mark.resolves and (mark, number) not in outdated
+        )
+        return [*(mark for mark in stored if mark not in replaced), *rest, *behind]
 
     def _by_unit(self, marks: Iterable[Mark]) -> dict[int, list[Mark]]:
         found = defaultdict(list)

@@ -14,6 +14,7 @@ from summarizers.errors import BadInput, listed
 from summarizers.text import limits
 from summarizers.text.decoding import clean
 from summarizers.text.names import NAME_LENGTH, key_of
+from summarizers.text.tables import without_na
 from summarizers.types import NO_LEAD_IN, RISKY
 
 UNNAMED = "sentences"
@@ -82,6 +83,9 @@ class SentenceTables:
                 raise record.error("there is a label and no text. Fill in the text or delete the row.")
             self._skipped.add("Rows without a text were skipped", record.place)
             return
+        if "NA" in record.values.values():
+            names = ("label", "service", "document", *["annotator"] * (not is_export))
+            record = Record(record.place, without_na(record.values, [roles[name] for name in names]))
         line = Line(record.place, text)
         if is_export:
             _read_layout(record, line)

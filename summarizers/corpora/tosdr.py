@@ -11,7 +11,7 @@ from summarizers.text import limits
 from summarizers.text.documents import MEDIA_TYPES
 from summarizers.text.names import NAME_LENGTH, key_of
 from summarizers.text.sources import SourceFile
-from summarizers.text.tables import TABLE_SUFFIXES, Row, read_table
+from summarizers.text.tables import TABLE_SUFFIXES, Row, read_table, without_na
 from summarizers.types import CLASSES, Case
 
 UNREADABLE_POLICIES = (".doc", ".epub", ".mht", ".mhtml", ".odt", ".pages", ".rtf", ".webarchive")
@@ -42,9 +42,9 @@ def read_folder(files: Sequence[SourceFile]) -> Corpus:
     _read_points(corpus, _rows(tables[0], "service", "quote", "classification"), tables[0].name)
     for file in (file for file in files if file.path.parent == root):
         if _is_table(file, "services"):
-            _read_services(corpus, _rows(file, "service"))
+            _read_services(corpus, _each_once(file, "service"))
         elif _is_table(file, "cases"):
-            corpus.cases = {case.key: case for case in map(_case, _rows(file, "case"))}
+            corpus.cases = {case.key: case for case in map(_case, _each_once(file, "case"))}
     return corpus
 
 
@@ -57,7 +57,17 @@ def _rows(file: SourceFile, *required: str) -> list[Row]:
     for row in rows:
         if empty := next((column for column in required if not row[column]), None):
             raise row.error(f"the {empty} is empty. Fill it in or delete the row.")
-    return rows
+    return [replace(row, cells=without_na(row.cells, required)) for row in rows]
+
+
+def _each_once(file: SourceFile, column: str) -> list[Row]:
+    rows, firsts = _rows(file, column), dict[str, Row]()
+    for row in rows:
+        if (first := firsts.setdefault(key_of(row[column]), row)).cells != row.cells:
+            raise row.error(
+                f"row {first.number} says something else of the {column} {row[column]!r}. Keep one of them."
+            )
+    return list(firsts.values())
 
 
 def _classification(row: Row) -> str:

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from summarizers.corpora.corpus import Corpus, Point, Service, Skipped
 from summarizers.corpora.credits import TOSDR
 from summarizers.corpora.records import Record
-from summarizers.corpora.repositories import add_case, add_numbered, document_key, own_words
+from summarizers.corpora.repositories import REPEATED, add_case, add_numbered, document_key, own_words
 from summarizers.downloads.allowance import take_turn
 from summarizers.downloads.hosts import Unreachable, ask, with_retries
 from summarizers.errors import BadInput, listed
@@ -53,6 +53,7 @@ class Api:
             self._add_point(corpus, service, point, keys.get(point.number("document_id") or 0, ""), skipped)
         if not service.documents:
             raise BadInput(f"ToS;DR has the text of none of {service.name}'s documents, so there is nothing to label.")
+        service.refreshed.discard("")  # Or every stored point that has no id would give way.
         corpus.notes += skipped.notes()
         return corpus
 
@@ -62,9 +63,8 @@ class Api:
             skipped.add("Documents whose text ToS;DR does not have were skipped", str(number))
             return ""
         name, data = document.text("name") or f"Document {number}", text.encode(errors="replace")
-        suffix = (
-            ".html" if "</" in text or "<br" in text else ".txt"
-        )  # Crawls are HTML or plain, with no sign of which.
+        # Crawls are HTML or plain, with no sign of which.
+        suffix = ".html" if "</" in text or "<br" in text else ".txt"
         file = SourceFile(PurePosixPath(document_key(name) + suffix), name + suffix, len(data), partial(bytes, data))
         return add_numbered(service, document_key(name), file)
 
@@ -83,9 +83,9 @@ class Api:
         service.refreshed.add(number)
         key = add_case(corpus, case.text("title"), label, tosdr_id=case.text("id"))
         description = own_words(point.text("analysis"))
-        corpus.add_point(
-            service, Point(quote, label, key, document, point.text("title"), description, "tosdr.org", number)
-        )
+        quoted = Point(quote, label, key, document, point.text("title"), description, "tosdr.org", number)
+        if repeat := corpus.add_point(service, quoted):
+            skipped.add(REPEATED, repeat.tosdr_id)
 
     def _find(self, wanted: str) -> int:
         """The search is by likeness and may miss a slug, so the whole list is the last resort."""

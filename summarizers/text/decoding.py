@@ -55,8 +55,16 @@ codecs.register_error("western", _as_western)
 def clean(text: str) -> str:
     """Mend line ends, control characters and text that was once decoded wrongly. Clean text keeps its offsets."""
     lines = CONTROL.sub("", LINE_END.sub("\n", TERMINAL_COLOUR.sub("", text))).split("\n")
-    text = "\n".join(line if line.isascii() else ftfy.fix_text(line, REPAIRS) for line in lines)
-    return ODD_SPACE.sub(" ", INVISIBLE.sub("", text))
+    return "\n".join(map(_mended, lines))
+
+
+def _mended(line: str) -> str:
+    """Taking out an invisible character can bring together two that need mending, so it goes on until none is left."""
+    while not line.isascii():
+        fixed = ftfy.fix_text(line, REPAIRS)
+        if (line := ODD_SPACE.sub(" ", INVISIBLE.sub("", fixed))) == fixed:
+            break
+    return line
 
 
 def _decode(data: bytes, declared: str | None) -> str | None:

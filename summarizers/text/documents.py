@@ -30,9 +30,11 @@ MEDIA_TYPES = {
 OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as DOCX, without a password",
     b"{\\rtf": "an RTF file. Save it as DOCX or plain text",
+    b"\x1f\x8b": "compressed with gzip. Unpack it, or make a zip",
     b"\x89PNG": "a picture. Run OCR on it first, or paste the text",
     b"\xff\xd8\xff": "a picture. Run OCR on it first, or paste the text",
 }
+TAR = (b"ustar\x0000", b"ustar  \x00")
 STARTS_AS_HTML = re.compile(rb"\W{0,8}\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype\s+html|html[\s>])", re.I | re.S)
 TITLE_LENGTH = 120
 
@@ -55,6 +57,8 @@ def _read(data: bytes, name: str, media_type: str, encoding: str | None) -> Docu
     for signature, description in OTHER_FORMATS.items():
         if data.startswith(signature):
             raise BadInput(f"{name} is {description}.")
+    if data[257:265] in TAR:
+        raise BadInput(f"{name} is a tar archive. Unpack it, or make a zip.")
     if data[:1024].lstrip().startswith(b"%PDF-"):
         return read_pdf(data, name)
     if data.startswith(b"PK\x03\x04"):

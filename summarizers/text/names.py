@@ -13,7 +13,7 @@ def key_of(name: str) -> str:
     key = re.sub("-+", "-", key).strip("-")
     if key and len(key) <= NAME_LENGTH:
         return key
-    return f"{key[: NAME_LENGTH - 9]}-{hashlib.sha256(name.encode()).hexdigest()[:8]}".lstrip("-")
+    return f"{key[: NAME_LENGTH - 9].rstrip('-')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}".lstrip("-")
 
 
 def title_of(stem: str) -> str:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -132,6 +132,11 @@ def _likeliest_header(grid: Iterator[Sequence[str]], required: Sequence[str]) ->
     return best
 
 
+def without_na(cells: Mapping[str, Any], keep: Collection[str]) -> dict[str, Any]:
+    """R writes NA in every empty cell, which would otherwise name a case, a category or one group of all services."""
+    return {column: "" if cell == "NA" and column not in keep else cell for column, cell in cells.items()}
+
+
 def column_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "_", cell.lower()).strip("_")
 
@@ -191,7 +196,9 @@ def _sheets(data: bytes, name: str) -> Iterator[tuple[str, Iterator[Sequence[str
 
 
 def _cells(sheet: Any, name: str) -> Iterator[Sequence[str]]:
+    from openpyxl.utils.escape import unescape  # Excel stores a carriage return as _x000D_.
+
     with if_damaged(DAMAGED.format(name)):  # A sheet is parsed only as it is read.
         sheet.reset_dimensions()  # Some programs record too small a range.
         for row in sheet.iter_rows(values_only=True):
-            yield ["" if cell is None else str(cell) for cell in row]
+            yield ["" if cell is None else unescape(str(cell)) for cell in row]

@@ -13,6 +13,7 @@ from annotations.datasets.models import Dataset
 from summarizers.downloads import allowance, hosts
 from summarizers.downloads.archives import fetch_all, path_of
 from summarizers.downloads.catalogue import PUBLISHED
+from summarizers.downloads.tosdr_api import Api
 from summarizers.errors import BadInput
 from summarizers.types import silent
 from tests.annotations.interchange.support import labels_of, snapshot_of
@@ -169,6 +170,15 @@ def test_the_api_finds_a_service_on_its_last_page_and_a_refresh_follows_it(mirro
     assert finished(submit_service("7")).error == ""
     assert labels_of("tosdr") == {CLOSES: "neutral", TRACKS: None}
     assert "no service called 'Acme'" in finished(submit_service("Acme")).error
+
+
+def test_points_without_ids_withdraw_nothing_and_a_repeat_is_reported(mirror):
+    points = [live_point(None, "bad", quoteText=CLOSES)] * 2
+    answer(mirror, "service/v2/?id=7", {"name": "Acme", "points": points})
+    answer(mirror, "document/v2/?id=5", {"name": "Terms", "text": CLOSES})
+    corpus = Api(silent).service("7")
+    assert corpus.services["acme"].refreshed == set()
+    assert corpus.notes[0].startswith("Points that repeat a quote and case were counted once (1)")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import io
+import tarfile
 import zipfile
 
 import docx
@@ -242,3 +243,12 @@ def test_an_empty_cell_keeps_its_column():
 )
 def test_turkish_is_told_from_western_text(text, encoding):
     assert sentences_of(text.encode(encoding), "a.txt") == [text]
+
+
+@pytest.mark.parametrize(("mode", "message"), [("w", "is a tar archive"), ("w:gz", "is compressed with gzip")])
+def test_a_tar_archive_is_not_taken_for_a_policy(tmp_path, mode, message):
+    (tmp_path / "terms.txt").write_text("We sell your data. " * 50)
+    with tarfile.open(tmp_path / "all", mode) as archive:
+        archive.add(tmp_path / "terms.txt", "terms.txt")
+    with pytest.raises(BadInput, match=message):
+        read_document((tmp_path / "all").read_bytes(), "all")

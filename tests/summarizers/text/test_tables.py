@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 
 from summarizers.errors import BadInput
+from summarizers.text.limits import DOCUMENT_BYTES
 from summarizers.text.tables import read_table, write_csv
 from tests.support import zip_of
 
@@ -94,3 +95,16 @@ def test_a_table_on_two_sheets_is_refused_and_a_blank_template_is_not():
     book.save(data := io.BytesIO())
     with pytest.raises(BadInput, match="several sheets: 'More', 'Sheet1'"):
         read(data.getvalue())
+
+
+def test_excels_escape_for_a_carriage_return_is_a_line_end():
+    book = openpyxl.Workbook()
+    for row in (["service", "split_group"], ["Bolt", "Two_x000D_\nlines"]):
+        book.active.append(row)
+    book.save(data := io.BytesIO())
+    assert read(data.getvalue()) == [("Bolt", "Two\nlines")]
+
+
+def test_a_cell_past_the_limit_is_named():
+    with pytest.raises(BadInput, match="row 2: a cell is over 20 MB long"):
+        read(b'service,split_group\na,"' + b"x" * (DOCUMENT_BYTES + 1))
