@@ -14,7 +14,7 @@ from annotations.corpus.actions import add_document
 from annotations.inference.actions import shipped_model
 from annotations.labels.models import Label, Origin
 from annotations.workbench.actions.projects import create_project
-from annotations.workbench.models import Assignment, Item, Member, Project, Role, State, Step, Task, Text
+from annotations.workbench.models import Assignment, Item, Member, Project, Role, State, Step, Task, Text, Verdict
 from annotations.workbench.models.projects import new_token
 from annotations.workbench.schemes import risk_draft
 from summarizers.text.documents import read_document
@@ -103,7 +103,7 @@ def busy_project(text: str, sentences: int, labels: int) -> BusyProject:
 @transaction.atomic
 def _label_copy(text: Text, items: list[Item], members: list[Member]) -> None:
     for item in items:
-        item.pk, item.text, item.wanted = None, text, 0
+        item.pk, item.text, item.wanted, item.verdict = None, text, 0, Verdict.AGREED
     Item.objects.bulk_create(items)
     pairs = [(item, members[(item.pk + turn) % len(members)]) for item in items for turn in range(PER_ITEM)]
     said = {"classification": "neutral", "classes": ["neutral"], "origin": Origin.HUMAN}

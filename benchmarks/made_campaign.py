@@ -18,7 +18,7 @@ def project() -> None:
     from annotations.corpus.models import Collection
     from annotations.inference.actions import shipped_model
     from annotations.workbench.actions.projects import create_project
-    from annotations.workbench.forms.projects import policies_of
+    from annotations.workbench.forms.policies import policies_of
     from annotations.workbench.models import Project, Task
     from annotations.workbench.schemes import risk_draft
     from workers.runner import run_job

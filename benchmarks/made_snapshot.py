@@ -22,8 +22,8 @@ def make(name: str, sentences: int) -> str:
     from annotations.corpus import batches
     from annotations.corpus.actions import store_version
     from annotations.corpus.models import Batch, Collection, Policy, Service
-    from annotations.datasets.freezing import freeze
-    from annotations.datasets.models import Dataset, FrozenContract
+    from annotations.datasets.models import Dataset
+    from annotations.datasets.snapshots import take_snapshot
     from annotations.labels.actions import labels_of_marks, store_votes
 
     chance = random.Random(0)
@@ -42,13 +42,7 @@ def make(name: str, sentences: int) -> str:
                 ]
                 store_votes(labels_of_marks(marks), version.pk, None, batch)
         batches.publish(batch)
-        # Not take_snapshot, which would spend minutes finding that all these services share their text.
-        frozen = freeze(dataset, None, silent)
-        snapshot = dataset.snapshots.create(content=frozen.content, hash=frozen.content, cases=frozen.cases)
-        for number, contract in enumerate(frozen.contracts):
-            contract.snapshot, contract.group, contract.fold = snapshot, contract.service.key, number % 5
-        FrozenContract.objects.bulk_create(frozen.contracts)
-    return snapshot.hash
+    return take_snapshot(dataset, silent).hash
 
 
 if __name__ == "__main__":

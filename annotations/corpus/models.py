@@ -91,6 +91,10 @@ class Policy(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def full_title(self) -> str:
+        return self.title if self.title == self.service.name else f"{self.service}: {self}"
+
 
 class Immutable(models.Model):
     """Labels and scores point into these rows by offset, so they are never edited."""

@@ -1,16 +1,13 @@
 """Datasets, their imports and their snapshots."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
 import django_filters
-from django.db.models import Count, Sum
 from rest_framework import serializers
 
 from annotations.datasets import actions, queries
-from annotations.datasets.bias import bias_warnings
 from annotations.datasets.models import ALIGNERS, Dataset, FrozenContract, Import, Snapshot
 from annotations.datasets.views import TEST_SHARE
 from annotations.jobs import uploads
@@ -145,7 +142,7 @@ class Sizes(serializers.Serializer):
 
 class SnapshotRow(Shown):
     dataset = serializers.CharField()
-    counts = Sizes()
+    counts = Sizes(source="totals.sizes")
 
     class Meta:
         model = Snapshot
@@ -154,13 +151,12 @@ class SnapshotRow(Shown):
 
 class SnapshotInFull(SnapshotRow):
     scheme = serializers.JSONField(source="scheme_json", allow_null=True, help_text="The categories of its segments.")
-    warnings = serializers.SerializerMethodField(help_text="About labels that were made with a model's help.")
+    warnings = serializers.ListField(
+        source="totals.bias", child=serializers.CharField(), help_text="About labels made with a model's help."
+    )
 
     class Meta(SnapshotRow.Meta):
         fields = [*SnapshotRow.Meta.fields, "scheme", "sources", "cases", "warnings"]
-
-    def get_warnings(self, snapshot: Snapshot) -> list[str]:
-        return bias_warnings(snapshot)
 
 
 class ContractRow(Shown):
@@ -243,18 +239,6 @@ class Snapshots(Listed):
     prefix, noun, pages = "snapshots/", "snapshot", ["datasets:snapshot"]
     queryset = Snapshot.objects.select_related("dataset__collection").defer("cases")
     serializer_class, detailed, filterset_class = SnapshotRow, SnapshotInFull, SnapshotFilters
-
-    def completed(self, page: Sequence[Any]) -> Sequence[Any]:
-        sums = {f"all_{name}": Sum(name) for name in SIZES}
-        found = (
-            FrozenContract.objects.filter(snapshot__in=page)
-            .values("snapshot")
-            .annotate(all_services=Count("id"), **sums)
-        )
-        counts: dict[int, Any] = {row["snapshot"]: row for row in found}
-        for one in page:
-            one.counts = {name: counts.get(one.pk, {}).get(f"all_{name}", 0) for name in ("services", *SIZES)}
-        return page
 
     @starts("", NewSnapshot)
     def take(self, data: Data) -> Job:

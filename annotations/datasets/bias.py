@@ -1,14 +1,11 @@
 """What a reader of results should know about labels that were made with a model's help."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
-from annotations.datasets.models import Snapshot
+from annotations.datasets.models import FrozenContract
 
 
-def bias_warnings(snapshot: Snapshot, services: Collection[str] | None = None) -> list[str]:
-    """About the services with these keys, or about all."""
-    found = snapshot.contracts.exclude(read=[]).select_related("service").defer("judgements", "plain", "segments")
-    contracts = [one for one in found if services is None or one.service.key in services]
+def bias_warnings(contracts: Sequence[FrozenContract]) -> list[str]:
     warnings = []
     if partial := [one for one in contracts if one.chosen_by and one.sentences_read < one.sentences]:
         share = sum(one.sentences_read for one in partial) / sum(one.sentences for one in partial)

@@ -12,6 +12,7 @@ from annotations.datasets.handover import check_room
 from annotations.datasets.marking import Marking
 from annotations.datasets.models import ALIGNERS, Dataset, Import
 from annotations.datasets.report import ImportReport
+from annotations.datasets.totals import tally_points
 from annotations.jobs.leases import Lease
 from annotations.labels.actions import labels_of_marks, labels_of_votes, store_alignment, store_cases, store_votes
 from annotations.labels.aligning import align
@@ -267,6 +268,7 @@ class Importer:
         store_cases(batch.collection, cases)
         Service.objects.bulk_update(self._described, DETAILS)
         dataset, _ = Dataset.objects.update_or_create(collection=batch.collection, defaults=details)
+        tally_points(dataset)
         Import.objects.create(
             dataset=dataset, job=self._lease.job, source=self._request.source, report=self._report.to_json()
         )

@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from functools import cached_property
 
 from django.db import models
@@ -30,6 +31,8 @@ class Dataset(models.Model):
     test_runs = models.PositiveIntegerField(default=0)
     # Made by a test-set project: all of it is locked, and nothing else may be added.
     is_test_set = models.BooleanField(default=False)
+    # For each finding, how many of the points in force have it, and how many of those are risky.
+    tallies = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return self.collection.name
@@ -79,6 +82,40 @@ class Reading(models.Model):
         return f"Reading {self.pk}"
 
 
+@dataclass(frozen=True)
+class Fold:
+    number: int
+    services: int
+    groups: int
+    documents: int
+    sentences: int
+    labelled: int
+    risky: int
+    categorised: int
+
+    @property
+    def name(self) -> str:
+        return fold_name(self.number)
+
+
+@dataclass(frozen=True)
+class Totals:
+    """A snapshot's contracts, added up when it is taken. `parts` are those of a published split, with "" for none."""
+
+    folds: list[Fold]
+    classes: dict[str, int]
+    categories: dict[str, int]
+    origins: dict[str, int]
+    annotators: int
+    parts: list[str]
+    bias: list[str]
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        names = ("services", "documents", "sentences", "labelled", "risky", "categorised")
+        return {name: sum(getattr(fold, name) for fold in self.folds) for name in names}
+
+
 class Snapshot(Immutable):
     """`content` is the hash of its texts, sentences and labels, and `hash` covers its groups and folds as well."""
 
@@ -92,6 +129,7 @@ class Snapshot(Immutable):
     scheme_json = models.JSONField(null=True)
     # Those of its dataset and of the datasets that it borrows from. No part of the hash, so a credit can be corrected.
     sources = models.JSONField(default=list)
+    totals_json = models.JSONField(default=dict)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -103,6 +141,10 @@ class Snapshot(Immutable):
 
     def get_absolute_url(self) -> str:
         return reverse("datasets:snapshot", args=[self.pk])
+
+    @cached_property
+    def totals(self) -> Totals:
+        return Totals(**self.totals_json | {"folds": [Fold(**fold) for fold in self.totals_json["folds"]]})
 
     @cached_property
     def cases_by_key(self) -> dict[str, Case]:

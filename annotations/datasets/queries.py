@@ -1,13 +1,10 @@
 from dataclasses import dataclass
-from typing import Any
 
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import QuerySet
 
-from annotations.datasets.models import Dataset, Snapshot, fold_name
+from annotations.datasets.models import Dataset, Snapshot
 from annotations.labels.models import Finding, Label
-from annotations.labels.queries import placements_in
 from summarizers.errors import unknown
-from summarizers.types import RISKY
 
 
 @dataclass(frozen=True)
@@ -56,24 +53,4 @@ def snapshot_named(dataset: Dataset, start: str) -> Snapshot:
 
 
 def alignment_tallies(dataset: Dataset) -> list[Tally]:
-    counted = placements_in(dataset.collection).values_list("finding")
-    counts = {
-        finding: (points, risky)
-        for finding, points, risky in counted.annotate(
-            Count("id"), risky=Count("id", filter=Q(point__classification__in=RISKY))
-        )
-    }
-    return [Tally(finding, *counts.get(finding, (0, 0))) for finding in Finding]
-
-
-def snapshots_of(dataset: Dataset) -> QuerySet[Snapshot]:
-    sizes = {name: Sum(f"contracts__{name}") for name in ("sentences", "labelled", "risky", "categorised")}
-    return dataset.snapshots.annotate(services=Count("contracts"), **sizes).order_by("-id")
-
-
-def fold_sizes(snapshot: Snapshot) -> list[dict[str, Any]]:
-    sizes = {f"total_{name}": Sum(name) for name in ("sentences", "labelled", "risky")}
-    folds = snapshot.contracts.values("fold").annotate(
-        services=Count("id"), groups=Count("group", distinct=True), **sizes
-    )
-    return [{**fold, "name": fold_name(fold["fold"])} for fold in folds.order_by("fold")]
+    return [Tally(finding, *dataset.tallies.get(finding, (0, 0))) for finding in Finding]

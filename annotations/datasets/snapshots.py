@@ -7,6 +7,7 @@ from django.db import transaction
 from annotations.corpus.queries import contract_of, segmentations_by_id
 from annotations.datasets.freezing import Protocol, digest, freeze
 from annotations.datasets.models import JUDGED, Dataset, FrozenContract, Snapshot
+from annotations.datasets.totals import totals_json
 from summarizers.corpora import overlap
 from summarizers.corpora.folds import DEFAULT_FOLDS, LOCKED, WITHHELD, assign_folds
 from summarizers.types import Example, Judgement, Progress, Segment, stage
@@ -32,7 +33,10 @@ def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | Non
         )
     groups = overlap.group_services(samples, {one.service.key: one.service.split_group for one in contracts})
     folds = _folds(contracts, groups, dataset.snapshots.first(), dataset.locked)
+    for contract in contracts:
+        contract.group, contract.fold = groups[contract.service.key], folds[contract.service.key]
     details = {
+        "totals_json": totals_json(contracts),
         "content": frozen.content,
         "cases": frozen.cases,
         "scheme_json": frozen.scheme,
@@ -45,9 +49,8 @@ def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | Non
         )
         if is_new:
             for contract in contracts:
-                key = contract.service.key
-                contract.snapshot, contract.group, contract.fold = snapshot, groups[key], folds[key]
-            FrozenContract.objects.bulk_create(contracts)
+                contract.snapshot = snapshot
+            FrozenContract.objects.bulk_create(contracts, batch_size=200)
     return snapshot
 
 

@@ -1,15 +1,15 @@
-from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import admins_only, user_of
 from annotations.datasets import actions, queries
-from annotations.datasets.bias import bias_warnings
 from annotations.datasets.models import JUDGED, Snapshot
 from annotations.jobs.models import Job
-from annotations.labels.models import Finding
 from annotations.labels.queries import placements_in
 
 TEST_SHARE = 0.2
@@ -19,7 +19,7 @@ TEST_SHARE = 0.2
 def datasets(request: HttpRequest) -> HttpResponse:
     published = Q(collection__services__batch__published=True)
     listed = queries.all_datasets().annotate(services=Count("collection__services", filter=published))
-    rows = [(dataset, queries.snapshots_of(dataset).filter(protocol="").first()) for dataset in listed]
+    rows = [(dataset, dataset.snapshots.filter(protocol="").defer("cases").first()) for dataset in listed]
     return render(request, "datasets/list.html", {"rows": rows})
 
 
@@ -35,7 +35,7 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
         or bool(latest and latest.contracts.filter(JUDGED).exists()),
         "points": sum(tally.points for tally in tallies),
         "risky": sum(tally.risky for tally in tallies),
-        "snapshots": queries.snapshots_of(dataset),
+        "snapshots": dataset.snapshots.defer("cases"),
         "snapshot_job": Job.objects.unfinished()
         .filter(kind__in=["snapshot", "lock"], arguments__dataset=dataset.pk)
         .first(),
@@ -53,14 +53,12 @@ def lock(request: HttpRequest, pk: int) -> HttpResponse:
 @admins_only
 def points(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_object_or_404(queries.all_datasets(), pk=pk)
-    placements = (
-        placements_in(dataset.collection).select_related("point__service").order_by("point__service__key", "id")
-    )
-    finding = request.GET.get("finding", "")
-    if finding in Finding.values:
-        placements = placements.filter(finding=finding)
-    page = Paginator(placements, 40).get_page(request.GET.get("page"))
-    context = {"dataset": dataset, "page": page, "finding": finding, "tallies": queries.alignment_tallies(dataset)}
+    placements = placements_in(dataset.collection).select_related("point__service").order_by("id")
+    finding, tallies = request.GET.get("finding", ""), queries.alignment_tallies(dataset)
+    shown = [tally for tally in tallies if tally.finding == finding] or tallies
+    placements = placements.filter(finding__in=[tally.finding for tally in shown])
+    page = _page_of(request, placements, 40, sum(tally.points for tally in shown))
+    context = {"dataset": dataset, "page": page, "finding": finding, "tallies": tallies}
     return render(request, "datasets/points.html", context)
 
 
@@ -70,9 +68,14 @@ def snapshot(request: HttpRequest, pk: int) -> HttpResponse:
     contracts = (
         snapshot.contracts.select_related("service")
         .defer("judgements", "plain", "segments", "spans")
-        .order_by("service__key")
+        .order_by("id")  # They were stored in the order of their keys.
     )
-    page = Paginator(contracts, 100).get_page(request.GET.get("page"))
-    context = {"snapshot": snapshot, "folds": queries.fold_sizes(snapshot), "page": page}
-    context |= {"bias": bias_warnings(snapshot), "has_readings": any(contract.read for contract in page)}
+    page = _page_of(request, contracts, 100, snapshot.totals.sizes["services"])
+    context = {"snapshot": snapshot, "page": page, "has_readings": any(contract.read for contract in page)}
     return render(request, "datasets/snapshot.html", context)
+
+
+def _page_of(request: HttpRequest, rows: QuerySet[Any], size: int, count: int) -> Page[Any]:
+    paginator = Paginator(rows, size)
+    paginator.count = count
+    return paginator.get_page(request.GET.get("page"))

@@ -1,15 +1,11 @@
 """What a manifest says of a snapshot: its counts, where its labels came from, and what a user must know."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from annotations.datasets.bias import bias_warnings
 from annotations.datasets.models import Snapshot
 from summarizers.corpora.credits import Credit
-from summarizers.corpora.marks import PREDICTED
-from summarizers.errors import BadInput
 from summarizers.types import CLASSES
 
 
@@ -28,37 +24,23 @@ def licence_warnings(credits: Sequence[Credit]) -> list[str]:
 
 
 def about_snapshot(snapshot: Snapshot) -> dict[str, Any]:
-    totals: Counter[str] = Counter()
-    classes: Counter[str] = Counter()
-    categories: Counter[str] = Counter()
-    origins: Counter[str] = Counter()
-    authors: set[str] = set()
-    for one in snapshot.contracts.defer("plain").iterator(chunk_size=20):
-        if len(one.origins) + len(one.segment_origins) != one.labelled + one.categorised:
-            raise BadInput(f"The snapshot {snapshot} does not record its labels' origins. Take a new one.")
-        totals.update(services=1, documents=len(one.segmentations), sentences=one.sentences)
-        totals.update(labelled=one.labelled, risky=one.risky, segments=one.categorised)
-        classes.update(label for _, label, *_ in one.judgements)
-        categories.update(name for segment in one.segments for name in segment[3])
-        origins.update([*one.origins, *one.segment_origins])
-        authors.update(author for *_, origin, author in one.spans if author and origin != PREDICTED)
-    about = provenance([snapshot])
-    if origins["model"]:
-        about["warnings"].append(f"{origins['model']:,} of its labels were made by a model, not by people.")
-    if totals["labelled"] and (unlabelled := totals["sentences"] - totals["labelled"]):
+    totals, about = snapshot.totals, provenance([snapshot])
+    counts = {"segments" if name == "categorised" else name: size for name, size in totals.sizes.items()}
+    if by_a_model := totals.origins.get("model"):
+        about["warnings"].append(f"{by_a_model:,} of its labels were made by a model, not by people.")
+    if counts["labelled"] and (unlabelled := counts["sentences"] - counts["labelled"]):
         about["warnings"].append(f"Nobody judged {unlabelled:,} sentences. An empty label does not mean neutral.")
-    about["warnings"] += bias_warnings(snapshot)
-    counts = {name: totals[name] for name in ("services", "documents", "sentences", "labelled", "risky", "segments")}
+    about["warnings"] += totals.bias
     return {
         "dataset": str(snapshot.dataset),
         "snapshot": snapshot.hash,
         "protocol": snapshot.protocol or None,
         "counts": counts
         | {
-            "annotators": len(authors),
-            "classes": {name: classes[name] for name in CLASSES if classes[name]},
-            "categories": dict(sorted(categories.items())),
+            "annotators": totals.annotators,
+            "classes": {name: totals.classes[name] for name in CLASSES if name in totals.classes},
+            "categories": dict(sorted(totals.categories.items())),
         },
-        "origins": dict(sorted(origins.items())),
+        "origins": dict(sorted(totals.origins.items())),
         **about,
     }

@@ -1,6 +1,7 @@
 """A snapshot read back a few services at a time, so that memory does not grow with it."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -24,8 +25,6 @@ class Entry(NamedTuple):
     key: str
     pk: int
     fold: int
-    labelled: int
-    categorised: int
 
 
 class Contents:
@@ -33,13 +32,15 @@ class Contents:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        found = snapshot.contracts.values_list("service__key", "pk", "fold", "labelled", "categorised")
-        self.entries = sorted(map(Entry._make, found))
         # Lowest first, so that a dataset with fewer groups than folds still has something to train on.
-        folds = sorted({entry.fold for entry in self.entries if entry.fold >= 0})
-        self.is_locked = any(entry.fold == LOCKED for entry in self.entries)
+        folds = [fold.number for fold in snapshot.totals.folds if fold.number >= 0]
+        self.is_locked = any(fold.number == LOCKED for fold in snapshot.totals.folds)
         held_out = zip(folds[:-1], ("validation",) if self.is_locked else ("test", "validation"), strict=False)
         self._splits = {LOCKED: "test", WITHHELD: "withheld", **dict(held_out)}
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return sorted(map(Entry._make, self.snapshot.contracts.values_list("service__key", "pk", "fold")))
 
     def split_of(self, fold: int) -> str:
         return self._splits.get(fold, "train")

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from annotations.datasets.models import Snapshot
+from annotations.datasets.models import Fold, Snapshot
 from annotations.datasets.snapshots import example_of
 from annotations.exports.actions import unscored
 from annotations.exports.manifests import about_snapshot
-from annotations.exports.reading import SPLITS, Contents, Entry
+from annotations.exports.reading import SPLITS, Contents
 from annotations.inference.models import RiskModel
 from summarizers.errors import BadInput, unknown
 from summarizers.evaluation.references import references
@@ -91,11 +91,11 @@ def _table(contents: Contents, name: str, model: RiskModel | None) -> Table:
     categories = contents.snapshot.scheme is not None
 
     def by_document(columns: dict[str, Any], rows: Callable[[labelled.Labelled], labelled.Rows]) -> Table:
-        splits = _splits(contents, lambda entry: name != "segments" or entry.categorised > 0, name)
+        splits = _splits(contents, lambda fold: name != "segments" or fold.categorised > 0, name)
         return Table(columns, lambda split: map(rows, contents.documents(split, model)), splits, list(labelled.LAYOUT))
 
     if name == "pairs":
-        return Table(PAIR_COLUMNS, partial(_pairs, contents), _splits(contents, lambda one: one.labelled > 0, name))
+        return Table(PAIR_COLUMNS, partial(_pairs, contents), _splits(contents, lambda fold: fold.labelled > 0, name))
     if name == "predictions":
         return by_document(labelled.PREDICTION_COLUMNS, labelled.prediction_rows)
     if name == "segments":
@@ -109,8 +109,8 @@ def _table(contents: Contents, name: str, model: RiskModel | None) -> Table:
     return by_document(columns(categories=categories), partial(rows, categories=categories))
 
 
-def _splits(contents: Contents, has_rows: Callable[[Entry], bool], table: str) -> list[str]:
-    filled = {contents.split_of(entry.fold) for entry in contents.entries if has_rows(entry)}
+def _splits(contents: Contents, has_rows: Callable[[Fold], bool], table: str) -> list[str]:
+    filled = {contents.split_of(fold.number) for fold in contents.snapshot.totals.folds if has_rows(fold)}
     if not filled:
         lacking = "segments with categories" if table == "segments" else "labelled sentences"
         raise BadInput(f"The snapshot {contents.snapshot} has no {lacking}, so it has no table of {table}.")
@@ -127,13 +127,12 @@ def _pairs(contents: Contents, split: str) -> Iterator[labelled.Rows]:
 
 
 def _parts(snapshot: Snapshot) -> set[str]:
-    found = snapshot.contracts.filter(categorised__gt=0).values_list("segments", flat=True)
-    return {segment[4] or "unassigned" for segments in found.iterator(chunk_size=20) for segment in segments}
+    return {part or "unassigned" for part in snapshot.totals.parts}
 
 
 def _is_published(snapshot: Snapshot) -> bool:
     """A locked split comes first, or its services would be trained on."""
-    return bool(_parts(snapshot) - {"unassigned"}) and not snapshot.contracts.filter(fold__lt=0).exists()
+    return bool(_parts(snapshot) - {"unassigned"}) and all(fold.number >= 0 for fold in snapshot.totals.folds)
 
 
 def _as_published(table: Table, snapshot: Snapshot) -> Table:

@@ -11,12 +11,13 @@ from django.db.models import Model, Q, QuerySet
 from annotations.accounts.models import User
 from annotations.corpus.models import Policy, PolicyVersion
 from annotations.datasets.models import Dataset
+from annotations.datasets.totals import tally_points
 from annotations.experiments.models import Experiment
 from annotations.inference.models import CategorySet, OutsideSystem, PracticeModel, RiskModel, ScoreSet, Summary
 from annotations.jobs.models import Job
 from annotations.labels.models import Label
 from annotations.studies.models import Study
-from annotations.workbench.models import Project
+from annotations.workbench.models import Project, QualityReport
 from summarizers.errors import BadInput, listed
 
 LABELLING = "is a project on this text. Delete it first, which is possible only while it has no labels."
@@ -56,6 +57,8 @@ def delete_policy(policy: Policy) -> None:
     for results in (ScoreSet, CategorySet, Summary):
         results.objects.filter(service=service).delete()
     policy.delete()
+    for dataset in Dataset.objects.filter(collection=service.collection_id):
+        tally_points(dataset)
     if not (service.policies.exists() or service.points.exists()):
         service.delete()
 
@@ -131,6 +134,7 @@ def delete_person(person: User) -> None:
         person.delete()
         return
     person.tokens.all().delete()
+    QualityReport.objects.filter(project__members__user=person).delete()  # They have the name.
     nameless = User(pk=person.pk, username=_former(person), is_active=False)
     nameless.set_unusable_password()
     nameless.save()

@@ -16,8 +16,7 @@ def units_of(project: Project, segmentation: Segmentation) -> tuple[Boundary, ..
 
 
 def new_text(project: Project, segmentation: Segmentation) -> Text:
-    policy = segmentation.version.policy
-    title = policy.title if policy.title == policy.service.name else f"{policy.service}: {policy}"
+    title = segmentation.version.policy.full_title
     return Text(project=project, segmentation=segmentation, version=segmentation.version, title=title)
 
 

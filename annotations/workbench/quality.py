@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import asdict
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean, median
@@ -17,6 +18,8 @@ from summarizers.stats.kappa import Agreement, cohen, confusion, fleiss
 from summarizers.types import RISKY
 
 RISK_BANDS = (0.01, 0.03, 0.1, 0.3)
+# With more items read, the page shows a stored report.
+QUICK_UP_TO = 5000
 
 
 class Vote(NamedTuple):
@@ -43,10 +46,11 @@ class Record(NamedTuple):
     hours: float
     gold: tuple[int, int]
     upheld: tuple[int, int]
+    per_hour: float | None
 
-    @property
-    def per_hour(self) -> float | None:
-        return self.labels / self.hours if self.hours else None
+
+def is_quick(project: Project) -> bool:
+    return not verdicts.read(project)[QUICK_UP_TO:].exists()
 
 
 class Quality:
@@ -58,6 +62,11 @@ class Quality:
         self._votes = list(map(Vote._make, rows.iterator(10_000)))
         self._blind = [vote for vote in self._votes if vote.blind]
         self._members = {member.pk: member for member in project.members.select_related("user").order_by("id")}
+
+    def figures(self) -> dict[str, Any]:
+        """All of it, as JSON."""
+        parts = {name: getattr(self, name) for name in ("headline", "pairs", "matrix", "assistance")}
+        return _as_json(parts | {"labels": len(self._votes), "rows": [*self.rows()], "records": [*self.records()]})
 
     @cached_property
     def headline(self) -> Row:
@@ -113,7 +122,9 @@ class Quality:
         for pk, member in self._members.items():
             gold, upheld = ((sum(marks[pk, kind]), len(marks[pk, kind])) for kind in (True, False))
             own = times[pk]
-            yield Record(member, len(own), skipped[pk], median(own) if own else None, sum(own) / 3600, gold, upheld)
+            hours, typical = sum(own) / 3600, median(own) if own else None
+            rate = len(own) / hours if hours else None
+            yield Record(member, len(own), skipped[pk], typical, hours, gold, upheld, rate)
 
     @cached_property
     def assistance(self) -> dict[str, Contrast | None]:
@@ -140,3 +151,12 @@ def _row(title: str, votes: Sequence[Vote], value: Callable[[str], Any]) -> Row:
     items, values = [vote.item for vote in votes], [coded[vote.choice] for vote in votes]
     alpha = alpha_of_judgements(items, [vote.member for vote in votes], values)
     return Row(title, alpha, alpha if alpha.value is None else fleiss(items, values))
+
+
+def _as_json(value: Any) -> Any:
+    value = value._asdict() if hasattr(value, "_asdict") else asdict(value) if isinstance(value, Agreement) else value
+    if isinstance(value, dict):
+        return {name: _as_json(one) for name, one in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    return str(value) if isinstance(value, Member) else value

@@ -10,6 +10,7 @@ from typing import Any
 from django.db import connection, models
 
 from annotations.workbench.models import Member, Project
+from summarizers.types import RISKY, SUPPORTED
 
 Row = dict[str, Any]
 IDS_AT_ONCE = 500
@@ -85,6 +86,31 @@ def items_to_answer(
     )
 
 
+def restate(items: Collection[int]) -> None:
+    """Work out the items' verdicts again. Until one is ruled on, a single annotator's word makes it risky.
+
+    The case that a supported line conveys is a figure in a report, so there it must be agreed on too.
+    """
+    votes = """FROM workbench_assignment a JOIN labels_label l ON l.id = a.label_id
+        WHERE a.item_id = i.id AND a.state = 'labelled' AND NOT a.is_gold"""
+    for some in in_batches(list(items)):
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"""UPDATE workbench_item AS i SET verdict = CASE
+                    WHEN (SELECT successor_id FROM workbench_text WHERE id = i.text_id) IS NOT NULL THEN 'gone'
+                    WHEN ruling_id IS NOT NULL THEN 'ruled'
+                    ELSE CASE (
+                        SELECT COUNT(DISTINCT CASE WHEN i.claim <> '' AND a.choice = %s
+                            THEN a.choice || l."case" ELSE a.choice END) {votes}
+                    ) WHEN 0 THEN 'unread' WHEN 1 THEN 'agreed' ELSE 'disputed' END
+                END, is_risky = CASE
+                    WHEN ruling_id IS NULL THEN EXISTS (SELECT 1 {votes} AND a.choice IN ({_marks(RISKY)}))
+                    ELSE (SELECT classification IN ({_marks(RISKY)}) FROM labels_label WHERE id = i.ruling_id)
+                END WHERE id IN ({_marks(some)})""",
+                [SUPPORTED, *RISKY, *RISKY, *some],
+            )
+
+
 def update(model: type[models.Model], changes: Mapping[int, Mapping[str, Any]]) -> None:
     """Set the same fields on each row, by its id."""
     fields: list[Any] = [model._meta.get_field(name) for name in next(iter(changes.values()), {})]
@@ -102,7 +128,7 @@ def in_batches(ids: list[int]) -> list[list[int]]:
     return [ids[at : at + IDS_AT_ONCE] for at in range(0, len(ids), IDS_AT_ONCE)]
 
 
-def _marks(values: Collection[int]) -> str:
+def _marks(values: Collection[Any]) -> str:
     return ", ".join(["%s"] * len(values))
 
 

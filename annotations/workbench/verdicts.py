@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, TextField, When
-from django.db.models.functions import Concat
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.datasets.readings import Resolved
 from annotations.labels.models import Origin
-from annotations.workbench.models import Assignment, Item, Project, State, Task, Text
-from annotations.workbench.models.work import classes_of
-from summarizers.types import RISKY, SUPPORTED
+from annotations.workbench.models import Assignment, Item, Project, State, Text, Verdict
+from annotations.workbench.models.work import READ, classes_of
+from summarizers.types import SUPPORTED
 
 VOTES = Assignment.objects.filter(state=State.LABELLED, is_gold=False)
 # A sentence by its segmentation and number, and a written line by its service's id and its text.
@@ -22,46 +21,33 @@ def votes_in(project: Project) -> QuerySet[Assignment]:
     return VOTES.filter(item__project=project, item__text__successor=None)
 
 
-def _has_vote(**which: object) -> Exists:
-    return Exists(VOTES.filter(item=OuterRef("pk"), **which))
-
-
 def read(project: Project) -> QuerySet[Item]:
-    return project.items.current().filter(Q(ruling__isnull=False) | Q(_has_vote()))
+    return project.items.filter(verdict__in=READ)
 
 
 def unread(project: Project) -> QuerySet[Item]:
-    return project.items.current().filter(~_has_vote(), ruling=None)
+    return project.items.filter(verdict=Verdict.UNREAD)
 
 
 def risky(project: Project) -> QuerySet[Item]:
-    """Until it is ruled on, one annotator's word is enough."""
-    by_vote = Q(_has_vote(choice__in=RISKY), ruling=None)
-    return project.items.current().filter(Q(ruling__classification__in=RISKY) | by_vote)
+    return read(project).filter(is_risky=True)
 
 
 def disputed(project: Project) -> QuerySet[Item]:
-    """The case that a supported line conveys is a figure in a report, so there it must be agreed on too."""
-    with_case = Case(
-        When(choice=SUPPORTED, then=Concat("choice", "label__case")), default="choice", output_field=TextField()
-    )
-    said = with_case if project.task == Task.OUTPUTS else F("choice")
-    split = votes_in(project).values("item").annotate(choices=Count(said, distinct=True)).filter(choices__gt=1)
-    return project.items.filter(ruling=None, pk__in=split.values("item"))
+    return project.items.filter(verdict=Verdict.DISPUTED)
 
 
 def flagged(project: Project) -> QuerySet[Item]:
-    flags = Assignment.objects.filter(item=OuterRef("pk")).exclude(flag="")
-    return project.items.current().filter(Exists(flags))
+    return project.items.current().filter(pk__in=Assignment.objects.exclude(flag="").values("item"))
 
 
 def skipped(project: Project) -> QuerySet[Item]:
     """Those that have no label either."""
-    return unread(project).filter(Exists(Assignment.objects.filter(item=OuterRef("pk"), state=State.SKIPPED)))
+    return unread(project).filter(pk__in=Assignment.objects.filter(state=State.SKIPPED).values("item"))
 
 
 def said_of(vote: Assignment, item: Item) -> tuple[str, str]:
-    """Votes agree if this is the same, as in `disputed`."""
+    """Votes agree if this is the same, as in `statements.restate`."""
     return vote.choice, vote.label.case if vote.label and item.claim and vote.choice == SUPPORTED else ""
 
 
@@ -78,7 +64,8 @@ def resolved(text: Text) -> Iterator[tuple[Item, Resolved]]:
     votes = defaultdict(list)
     for vote in VOTES.filter(item__text=text).select_related("label").order_by("label"):
         votes[vote.item_id].append(vote)
-    judged = text.items.filter(Q(ruling__isnull=False) | Q(_has_vote())).select_related("ruling").defer("context")
+    has_vote = Exists(VOTES.filter(item=OuterRef("pk")))
+    judged = text.items.filter(Q(ruling__isnull=False) | Q(has_vote)).select_related("ruling").defer("context")
     for item in judged.order_by("number"):
         if item.ruling or len({said_of(vote, item) for vote in votes[item.pk]}) == 1:
             labels = [item.ruling] if item.ruling else [vote.label for vote in votes[item.pk] if vote.label]

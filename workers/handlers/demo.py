@@ -9,7 +9,7 @@ from annotations.jobs.actions import enqueue
 from annotations.jobs.leases import Lease
 from annotations.portal.actions import DEMO_CREDIT, DEMO_FOLDER, DEMO_NAME
 from annotations.workbench.actions.projects import create_project
-from annotations.workbench.forms.projects import policies_of
+from annotations.workbench.forms.policies import policies_of
 from annotations.workbench.models import Project, Task
 from annotations.workbench.schemes import risk_draft
 from summarizers.budget import Budget

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from annotations.labels.models import Label, Origin
 from annotations.workbench import statements
-from annotations.workbench.models import Assignment, Item, Project, State, Text
+from annotations.workbench.models import Assignment, Item, Project, State, Text, Verdict
 
 PLACE = ("number", "start", "end", "opens", "closes", "context")
 
@@ -62,6 +62,6 @@ def carry(project: Project, old: Text, new: Text, items: Sequence[Item], kept: M
 
 def _retire(project: Project, old: Text) -> None:
     """What is left on the old text has gone from the policy. Its labels stay on the version that they were made on."""
-    old.items.update(closed=True, gold="")
+    old.items.update(closed=True, gold="", verdict=Verdict.GONE)
     Assignment.objects.filter(item__text=old, state=State.HELD, token="").delete()
     project.recount_gold()

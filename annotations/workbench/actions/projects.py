@@ -17,6 +17,7 @@ from annotations.workbench.actions.requeueing import ask_again
 from annotations.workbench.models import Assignment, Edition, Order, Project, State, Step, Task
 from annotations.workbench.models.work import classes_of
 from annotations.workbench.schemes import Draft
+from annotations.workbench.statements import restate
 from summarizers.errors import BadInput
 from summarizers.text.names import key_of
 
@@ -82,9 +83,11 @@ def revise(project: Project, draft: Draft, change: str, *, based_on: int) -> int
     if not dropped:
         return 0
     ruled = project.items.filter(ruling__isnull=False).values_list("pk", "ruling__classes")
-    overruled = project.items.filter(pk__in=[pk for pk, classes in ruled if dropped.intersection(classes)])
+    ids = [pk for pk, classes in ruled if dropped.intersection(classes)]
+    overruled = project.items.filter(pk__in=ids)
     overruled.current().update(closed=False)
     overruled.update(ruling=None, gold="")
+    restate(ids)
     project.recount_gold()
     project.rewind()
     labelled = Assignment.objects.filter(item__project=project, item__text__successor=None, state=State.LABELLED)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotations.workbench.models import Assignment, Item, Member, Project, State, Step
 from annotations.workbench.models.projects import new_token
-from annotations.workbench.statements import in_batches
+from annotations.workbench.statements import in_batches, restate
 
 OCCUPYING = (State.HELD, State.LABELLED)
 
@@ -74,6 +74,7 @@ def _move(project: Project, assignments: QuerySet[Assignment], state: State) -> 
         for _, item, member, *_ in rows
     )
     _change_wanted(freed)
+    restate(freed)
     project.rewind()
     return [pk for pk, *_ in rows]
 

@@ -97,3 +97,4 @@ def _store(project: Project, item: Item, ruling: Ruling, user: User, origin: Ori
     )
     item.closed, item.gold = True, ruling.gold
     item.save(update_fields=["ruling", "closed", "gold"])
+    statements.restate([item.pk])

@@ -114,6 +114,7 @@ def _record(member: Member, row: Row, answer: Answer, label: Label | None) -> No
         Assignment.objects.create(
             item_id=row["id"], member_id=member.pk, is_gold=is_gold, **(fields | {"label": label})
         )
+    statements.restate([row["id"]])
     freed = (row["state"] in OCCUPYING) - (answer.state in OCCUPYING)
     if freed and not is_gold:
         Item.objects.filter(pk=row["id"]).update(wanted=F("wanted") + freed)

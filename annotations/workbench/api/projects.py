@@ -23,6 +23,7 @@ from annotations.workbench.actions.reviewing import draw_sample
 from annotations.workbench.api.access import WITHIN, InProject, projects_for
 from annotations.workbench.api.figures import Progress, QualityFigures, quality_of
 from annotations.workbench.forms import projects as forms
+from annotations.workbench.forms.policies import PoliciesForm, policies_to_add
 from annotations.workbench.forms.reviewing import SampleForm
 from annotations.workbench.models import Edition, Project
 
@@ -148,8 +149,8 @@ class Projects(Listed):
     @starts(f"{ONE}policies/", MorePolicies, who=Who.ADMINS)
     def add_policies(self, data: Data) -> Job:
         """Add more of its source's policies."""
-        among = forms.policies_to_add(self.found)
-        policies = filled(partial(forms.PoliciesForm, among=among), data).cleaned_data["policies"]
+        among = policies_to_add(self.found)
+        policies = filled(partial(PoliciesForm, among=among), data).cleaned_data["policies"]
         return actions.add_policies(self.found, policies, user=self.user)
 
     @starts(f"{ONE}snapshot/", Release, who=Who.ADMINS)

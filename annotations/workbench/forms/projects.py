@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.db.models import QuerySet
-from django.db.models.functions import Lower
 
-from annotations.corpus.models import Collection, Policy
+from annotations.corpus.models import Collection
 from annotations.inference.actions import reader_model, shipped_model
 from annotations.inference.models import RiskModel
 from annotations.workbench import schemes
+from annotations.workbench.forms.policies import PoliciesForm, policies_of
 from annotations.workbench.models import Edition, Order, Project, Task
 from annotations.workbench.schemes import Draft
 from summarizers.corpora import opp115
@@ -23,27 +23,9 @@ TOSDR, OPP, OWN = "tosdr", "opp-115", "own"
 ORDERS = [choice for choice in Order.choices if choice[0] != Order.POOLED]
 
 
-def policies_of(source: Collection | None) -> QuerySet[Policy]:
-    found = Policy.objects.filter(service__collection=source).exclude(current=None).select_related("service")
-    return found.order_by(Lower("service__name"), "key")
-
-
-def policies_to_add(project: Project) -> QuerySet[Policy]:
-    if not project.is_assisted:
-        raise BadInput("A test set or a pool was drawn once, and adding to it would bias it. Start another project.")
-    return policies_of(project.source).exclude(pk__in=project.texts.values("version__policy"))
-
-
 def risk_models() -> QuerySet[RiskModel]:
     trained = RiskModel.objects.filter(origin=RiskModel.Origin.TRAINED)
     return (trained | RiskModel.objects.filter(pk=shipped_model().pk)).order_by("name")
-
-
-class PoliciesField(forms.ModelMultipleChoiceField):
-    widget = forms.CheckboxSelectMultiple
-
-    def label_from_instance(self, policy: Any) -> str:
-        return policy.title if policy.title == policy.service.name else f"{policy.service}: {policy}"
 
 
 class GuideFields(forms.Form):
@@ -110,21 +92,6 @@ class SettingsForm(forms.Form):
             order.choices = [choice for choice in ORDERS if choice[0] != Order.RISK]
         if not project.is_assisted:
             del self.fields["order"], self.fields["retrain_every"]
-
-
-class PoliciesForm(forms.Form):
-    policies = PoliciesField(Policy.objects.none(), required=False, help_text="With none ticked, all of them.")
-
-    def __init__(self, *args: Any, among: QuerySet[Policy], **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.among = among
-        field: Any = self.fields["policies"]
-        field.queryset = among
-
-    def clean_policies(self) -> list[Policy]:
-        if chosen := list(self.cleaned_data["policies"] or self.among):
-            return chosen
-        raise forms.ValidationError("There are no policies here to label. Add or import some first.")
 
 
 class ProjectForm(PoliciesForm, GuideFields, SettingsForm):

@@ -9,7 +9,7 @@ from annotations.workbench.models.projects import (
     Standing,
     Task,
 )
-from annotations.workbench.models.work import Assignment, Item, Sample, State, Step, Text
+from annotations.workbench.models.work import Assignment, Item, QualityReport, Sample, State, Step, Text, Verdict
 
 __all__ = [
     "Assignment",
@@ -20,6 +20,7 @@ __all__ = [
     "Member",
     "Order",
     "Project",
+    "QualityReport",
     "Role",
     "Sample",
     "Standing",
@@ -27,4 +28,5 @@ __all__ = [
     "Step",
     "Task",
     "Text",
+    "Verdict",
 ]

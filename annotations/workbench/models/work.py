@@ -31,6 +31,17 @@ class State(models.TextChoices):
     WITHDRAWN = "withdrawn", "Taken back by a reviewer"
 
 
+class Verdict(models.TextChoices):
+    UNREAD = "unread"
+    AGREED = "agreed"
+    DISPUTED = "disputed"
+    RULED = "ruled"
+    GONE = "gone", "Not in its policy's new version"
+
+
+READ = (Verdict.AGREED, Verdict.DISPUTED, Verdict.RULED)
+
+
 class TextQuerySet(models.QuerySet["Text"]):
     def outdated(self) -> Self:
         return self.filter(successor=None, version__lt=F("version__policy__current"))
@@ -100,6 +111,9 @@ class Item(models.Model):
     sample = models.ForeignKey(Sample, models.SET_NULL, null=True, related_name="items")
     gold = models.CharField(max_length=12, choices=Gold, blank=True)
     ruling = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
+    # These follow from its ruling and its answers. Whatever changes those calls `statements.restate`.
+    verdict = models.CharField(max_length=8, choices=Verdict, default=Verdict.UNREAD)
+    is_risky = models.BooleanField(default=False)
 
     # What the project's model makes of it: its risk, the case that it is sure of, and its likeliest cases.
     prior = models.FloatField(null=True)
@@ -117,6 +131,7 @@ class Item(models.Model):
             models.Index(fields=["project", "priority"], condition=OPEN, name="open_items"),
             models.Index(fields=["family"], condition=Q(family__isnull=False), name="twin_items"),
             models.Index(fields=["project", "gold"], name="gold_items"),
+            models.Index(fields=["project", "verdict", "is_risky"], name="items_by_verdict"),
         ]
 
     def __str__(self) -> str:
@@ -143,7 +158,11 @@ class Assignment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "member"], name="one_assignment_per_member")]
-        indexes = [models.Index(fields=["member"], condition=Q(state="held"), name="held_assignments")]
+        indexes = [
+            models.Index(fields=["member"], condition=Q(state="held"), name="held_assignments"),
+            models.Index(fields=["item"], condition=Q(state="skipped"), name="skipped_assignments"),
+            models.Index(fields=["item"], condition=~Q(flag=""), name="flagged_assignments"),
+        ]
 
     def __str__(self) -> str:
         return self.state
@@ -166,3 +185,14 @@ class Step(Immutable):
 
     def __str__(self) -> str:
         return self.state
+
+
+class QualityReport(models.Model):
+    """A large project's `Quality.figures`, as they stood when it was `made`."""
+
+    project = models.OneToOneField(Project, models.CASCADE)
+    figures = models.JSONField()
+    made = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Quality of {self.project}"

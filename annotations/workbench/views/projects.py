@@ -12,14 +12,8 @@ from annotations.jobs.models import Status
 from annotations.workbench import progress
 from annotations.workbench.actions import projects as actions
 from annotations.workbench.actions.releasing import submit_release
-from annotations.workbench.forms.projects import (
-    PoliciesForm,
-    ProjectForm,
-    RevisionForm,
-    SettingsForm,
-    policies_of,
-    policies_to_add,
-)
+from annotations.workbench.forms.policies import PoliciesForm, policies_of, policies_to_add
+from annotations.workbench.forms.projects import ProjectForm, RevisionForm, SettingsForm
 from annotations.workbench.forms.reviewing import SampleForm
 from annotations.workbench.models import Project
 from annotations.workbench.views.access import frame, own_project, reviewed_project
@@ -37,13 +31,13 @@ def projects(request: HttpRequest) -> HttpResponse:
 
 @admins_only
 def new(request: HttpRequest) -> HttpResponse:
-    sources = Collection.objects.filter(services__batch__published=True).distinct().order_by("name")
+    sources = Collection.objects.filter(batches__published=True).distinct().order_by("name")
     name = (request.POST or request.GET).get("source", "").replace("\0", "")
     if name:
         source = None if name == ADDED_BY_HAND else get_object_or_404(sources, name=name)
     else:
         source = None if policies_of(None).exists() else sources.first()
-    form = ProjectForm(request.POST or None, source=source)
+    form = ProjectForm(request.POST or None, source=source, asked=request.POST or request.GET)
     if form.is_valid():
         policies, draw = form.cleaned_data["policies"], form.cleaned_data["draw"] or 0
         return redirect(actions.create_project(form.project(), form.draft, policies, draw=draw, user=user_of(request)))
@@ -83,7 +77,7 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
 @admins_only
 def add_policies(request: HttpRequest, pk: int) -> HttpResponse:
     project = own_project(request, pk)
-    form = PoliciesForm(request.POST or None, among=policies_to_add(project))
+    form = PoliciesForm(request.POST or None, among=policies_to_add(project), asked=request.POST or request.GET)
     if form.is_valid():
         actions.add_policies(project, form.cleaned_data["policies"], user=user_of(request))
         return redirect(project)

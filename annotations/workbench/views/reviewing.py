@@ -14,9 +14,10 @@ from annotations.accounts.access import user_of
 from annotations.workbench import cards, verdicts
 from annotations.workbench.actions import reviewing as actions
 from annotations.workbench.actions.projects import submit_retraining
+from annotations.workbench.actions.quality import refresh_quality
 from annotations.workbench.forms.reviewing import RulingForm, SampleForm
-from annotations.workbench.models import Assignment, Gold, Item, Project, State
-from annotations.workbench.quality import Quality
+from annotations.workbench.models import Assignment, Gold, Item, Project, QualityReport, State, Verdict
+from annotations.workbench.quality import Quality, is_quick
 from annotations.workbench.views.access import frame, reviewed_project
 from annotations.workbench.views.labelling import keyed
 from summarizers.errors import BadInput
@@ -47,8 +48,8 @@ def adjudicate(request: HttpRequest, pk: int, item: int) -> HttpResponse:
     project = reviewed_project(request, pk)
     found = get_object_or_404(project.items.current(), pk=item)
     show, items = _listed(request, project)
-    listed = list(items.values_list("pk", flat=True))  # Once, since finding the disputes reads every label.
-    following = min(set(listed) - {item}, key=lambda other: (other < item, other), default=None)
+    listed = items.values_list("pk", flat=True)
+    following = listed.filter(pk__gt=item).first() or listed.filter(pk__lt=item).first()
     onward = (
         reverse("workbench:adjudicate", args=[pk, following]) if following else reverse("workbench:review", args=[pk])
     )
@@ -81,7 +82,7 @@ def adjudicate(request: HttpRequest, pk: int, item: int) -> HttpResponse:
         "keys": keyed(project.guide.scheme.classes),
         "onward": f"{onward}?show={show}",
         "show": show,
-        "left": len(listed),
+        "left": listed.count(),
         "list": LISTS[show],
         "steps": found.steps.select_related("member__user", "label").order_by("id"),
     }
@@ -117,7 +118,13 @@ def retrain(request: HttpRequest, pk: int) -> HttpResponse:
 
 def quality(request: HttpRequest, pk: int) -> HttpResponse:
     project = reviewed_project(request, pk)
-    return render(request, "workbench/quality.html", frame(request, project) | {"quality": Quality(project)})
+    context = frame(request, project)
+    if is_quick(project):
+        return render(request, "workbench/quality.html", context | {"quality": Quality(project).figures()})
+    report = QualityReport.objects.filter(project=project).first()
+    job = refresh_quality(project, report, user_of(request))
+    context |= {"quality": report and report.figures, "report": report, "job": job}
+    return render(request, "workbench/quality.html", context)
 
 
 def _listed(request: HttpRequest, project: Project) -> tuple[str, QuerySet[Item]]:
@@ -126,7 +133,7 @@ def _listed(request: HttpRequest, project: Project) -> tuple[str, QuerySet[Item]
         "disputed": verdicts.disputed(project),
         "flagged": verdicts.flagged(project),
         "skipped": verdicts.skipped(project),
-        "ruled": project.items.current().filter(ruling__isnull=False),
+        "ruled": project.items.filter(verdict=Verdict.RULED),
         "gold": project.items.filter(gold__in=Gold.values),
         "all": verdicts.read(project),
     }

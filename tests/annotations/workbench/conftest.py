@@ -1,5 +1,6 @@
 import pytest
 
+from annotations.workbench.models import Item
 from tests.annotations.workbench.campaign import ACME, Person, start, store
 
 
@@ -22,3 +23,20 @@ def bob(project):
 @pytest.fixture
 def reviewer(project):
     return Person(project, "rae", "reviewer")
+
+
+@pytest.fixture(autouse=True)
+def verdicts_follow_from_answers(request):
+    """Whatever a test did, each item's stored verdict must be what its answers and its ruling now say."""
+    if not request.node.get_closest_marker("database"):
+        yield
+        return
+    request.getfixturevalue("transactional_db" if "transactional_db" in request.fixturenames else "db")
+    yield
+    for item in Item.objects.select_related("text", "ruling").prefetch_related("assignments__label"):
+        votes = [one for one in item.assignments.all() if one.state == "labelled" and not one.is_gold]
+        said = {(one.choice, one.label.case if item.claim and one.choice == "supported" else "") for one in votes}
+        verdict = "ruled" if item.ruling else ("unread", "agreed", "disputed")[min(2, len(said))]
+        assert item.verdict == ("gone" if item.text.successor_id else verdict)
+        classes = {item.ruling.classification} if item.ruling else {one.choice for one in votes}
+        assert item.is_risky == bool(classes & {"bad", "blocker"})

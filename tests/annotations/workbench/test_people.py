@@ -3,12 +3,13 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 from django.utils import timezone
+from lxml.html import fromstring
 
 from annotations.accounts.models import User
 from annotations.labels.models import Label
 from annotations.workbench import verdicts
 from annotations.workbench.models import Invitation, Project
-from tests.annotations.workbench.campaign import GATE, TEA, Person, configure, item_of, start, truthful, words_of
+from tests.annotations.workbench.campaign import GATE, TEA, Person, configure, item_of, start, store, truthful, words_of
 from tests.support import CLOSES, TRACKS
 
 PASSWORDS = {"password1": "a long test phrase", "password2": "a long test phrase"}
@@ -148,3 +149,15 @@ def test_a_closed_project_hands_out_nothing_and_one_with_labels_is_not_deleted(a
     unused = start(admin_client)
     admin_client.post(f"/projects/{unused.pk}/delete/")
     assert list(Project.objects.all()) == [project]
+
+
+def test_a_long_list_of_policies_is_filtered_on_the_server_and_keeps_its_ticks(admin_client, monkeypatch):
+    ids = {name: store(f"This is the text of {name}.", name).policy_id for name in ("Ash", "Birch", "Cedar", "Cherry")}
+    monkeypatch.setattr("annotations.workbench.forms.policies.OFFERED", 2)
+
+    def boxes(**asked):
+        page = fromstring(admin_client.get("/projects/new/", asked).text)
+        return [(int(box.get("value")), box.checked) for box in page.xpath("//input[@name='policies']")]
+
+    assert boxes() == [(ids["Ash"], False), (ids["Birch"], False)]
+    assert boxes(find="CHER", policies=[ids["Birch"], "x"]) == [(ids["Birch"], True), (ids["Cherry"], False)]

@@ -1,9 +1,13 @@
+from datetime import timedelta
+
 import krippendorff
 import pytest
+from django.utils import timezone
 from sklearn.metrics import cohen_kappa_score
 
+from annotations.jobs.models import Job
 from annotations.workbench import verdicts
-from annotations.workbench.models import Project
+from annotations.workbench.models import Project, QualityReport
 from annotations.workbench.quality import Quality
 from tests.annotations.workbench.campaign import (
     DUCKS,
@@ -17,7 +21,7 @@ from tests.annotations.workbench.campaign import (
     truthful,
     words_of,
 )
-from tests.support import CLOSES, TRACKS
+from tests.support import CLOSES, TRACKS, work_off
 
 
 def test_a_dispute_is_shown_side_by_side_and_a_ruling_settles_it_and_answers_its_flag(project, ann, bob, reviewer):
@@ -111,7 +115,7 @@ def test_the_headline_is_on_blind_items_and_the_dashboard_shows_what_suggestions
             person.send(*answers)
         unaided.append(said)
     response = admin_client.get(f"/projects/{project.pk}/quality/")
-    quality = response.context["quality"]
+    quality = Quality(project)
     assert quality.headline.alpha.units == 40
     assert quality.headline.alpha.value == pytest.approx(krippendorff.alpha(unaided, level_of_measurement="nominal"))
     assert quality.pairs[0][2].value == pytest.approx(cohen_kappa_score(*unaided))
@@ -119,3 +123,23 @@ def test_the_headline_is_on_blind_items_and_the_dashboard_shows_what_suggestions
     assert quality.assistance["sway"].difference.value == pytest.approx(1 - 50 / 80, abs=0.03)
     assert quality.assistance["time"].difference.value == pytest.approx(-3)
     assert "Labels that match the model" in response.text
+    assert f"<strong>{quality.headline.alpha.value:.2f}</strong>" in response.text and "ann and bob" in response.text
+
+
+def test_a_large_projects_quality_is_worked_out_by_a_job_and_says_its_age(admin_client, project, monkeypatch):
+    blind = start(admin_client, blind_percent=100)
+    ann, bob, url = Person(blind, "ann"), Person(blind, "bob"), f"/projects/{blind.pk}/quality/"
+    ann.label_all(truthful)
+    bob.label_all(truthful)
+    live = admin_client.get(url).context["quality"]
+    monkeypatch.setattr("annotations.workbench.quality.QUICK_UP_TO", 2)
+    assert ["Krippendorff" in admin_client.get(url).text for _ in range(2)] == [False, False]
+    assert Job.objects.filter(kind="project-quality").count() == 1
+    work_off()
+    stored = admin_client.get(url)
+    assert stored.context["quality"] == live and "with 10 labels" in stored.text and not stored.context["job"]
+    bob.label(CLOSES, "good")
+    QualityReport.objects.update(made=timezone.now() - timedelta(hours=1))
+    assert "an hour ago, with 10 labels. Newer ones are on their way" in admin_client.get(url).text
+    work_off()
+    assert admin_client.get(url).context["quality"]["headline"]["alpha"]["value"] < live["headline"]["alpha"]["value"]

@@ -148,5 +148,5 @@ def test_saving_and_fetching_take_a_fixed_number_of_queries(admin_client, django
         with django_assert_max_num_queries(10):
             cards = ann.next(count)
         answer = ann.answer(cards[0], "neutral")
-        with django_assert_max_num_queries(10):
+        with django_assert_max_num_queries(11):
             assert ann.send(answer)[0]["status"] == "saved"

@@ -1,7 +1,6 @@
 import pytest
 
 from annotations.datasets.actions import submit_import
-from annotations.datasets.bias import bias_warnings
 from annotations.datasets.models import Dataset
 from annotations.datasets.snapshots import categorised_contracts, example_of, frozen_contracts, take_snapshot
 from annotations.jobs.models import Job
@@ -45,7 +44,7 @@ def test_resolved_labels_and_notes_become_a_snapshot_that_says_what_was_read(adm
     assert example.judgements == {1: Judgement("bad"), 3: Judgement("bad", ("hidden-trackers",))}
     assert example.plain == ("They can throw you out", example.cases["hidden-trackers"].title)
     assert (frozen.read, frozen.chosen_by) == ([[2, 5]], ["the model default"])
-    assert "settled only 40% of the sentences, and the model default chose which" in bias_warnings(snapshot)[0]
+    assert "settled only 40% of the sentences, and the model default chose which" in snapshot.totals.bias[0]
     assert snapshot_of(admin_client, project, "ours") == snapshot
     ann.label(TRACKS, "neutral")
     assert example_of(*frozen_contracts(snapshot_of(admin_client, project, "ours"))).plain == example.plain[:1]
@@ -97,7 +96,7 @@ def test_a_multi_label_projects_labels_become_the_snapshots_segments(admin_clien
         (f"{GATE} {CLOSES} {TEA}", ("Data Retention", "Policy Change")),
         (f"{TRACKS} {DUCKS}", ()),
     ]
-    assert (snapshot.scheme.key, len(snapshot.scheme.categories), bias_warnings(snapshot)) == ("opp-115", 12, [])
+    assert (snapshot.scheme.key, len(snapshot.scheme.categories), snapshot.totals.bias) == ("opp-115", 12, [])
     own = start(admin_client, scheme="own", classes="Ducks\nGeese")
     Person(own, "ann").label(GATE, "Geese")
     assert "another scheme" in release(admin_client, own, "practices").error
@@ -125,7 +124,7 @@ def test_a_test_set_is_drawn_at_random_read_whole_unaided_and_trains_nothing(adm
     ann.send(*(ann.answer(card, "neutral") for card in cards[1:3]))
     snapshot = snapshot_of(admin_client, project, "held out")
     assert [(one.fold, one.read) for one in snapshot.contracts.all()] == [(LOCKED, [[2, 2]])]
-    assert bias_warnings(snapshot) == [] and not Job.objects.filter(kind="project-rank").exists()
+    assert snapshot.totals.bias == [] and not Job.objects.filter(kind="project-rank").exists()
     assert "takes nothing else" in import_acme(name="held out").error
     other = start(admin_client, policies=[project.texts.first().version.policy_id], retrain_every=1)
     Person(other, "bob").label_all(truthful)

@@ -61,7 +61,8 @@ def divide_experiment(lease: Lease, experiment: Experiment) -> None:
     if not experiment.folds:
         raise BadInput("No service that would be tested has an output from every system. Upload more of them.")
     if not plan.against_source:
-        experiment.warnings += bias_warnings(snapshot, experiment.folds)
+        read = snapshot.contracts.exclude(read=[]).select_related("service").defer("judgements", "plain", "segments")
+        experiment.warnings += bias_warnings([one for one in read if one.service.key in experiment.folds])
     with lease.hold():
         if plan.split == "test":
             runs = count_test_run(experiment.dataset)

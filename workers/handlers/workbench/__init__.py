@@ -5,5 +5,6 @@ HANDLERS = {
     "project-pool": "workers.handlers.experiments.pools:handle",
     "project-rank": "workers.handlers.workbench.ranking:handle",
     "project-follow": "workers.handlers.workbench.following:handle",
+    "project-quality": "workers.handlers.workbench.measuring:handle",
     "project-release": "workers.handlers.workbench.releasing:handle",
 }

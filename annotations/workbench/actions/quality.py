@@ -1,0 +1,22 @@
+"""A large project's quality, which a worker works out so that the web process never holds all its labels."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from annotations.accounts.models import User
+from annotations.jobs.actions import enqueue
+from annotations.jobs.models import Job, Status
+from annotations.workbench.models import Project, QualityReport
+
+FRESH_FOR = timedelta(minutes=1)
+
+
+def refresh_quality(project: Project, report: QualityReport | None, user: User) -> Job | None:
+    """The user's job for it, which is made once however often the page is reloaded. None if the report is fresh."""
+    if report and report.made > timezone.now() - FRESH_FOR:
+        return None
+    own = Job.objects.filter(kind="project-quality", created_by=user, arguments__project=project.pk).first()
+    if own and own.status != Status.SUCCEEDED:
+        return own
+    return enqueue("project-quality", f"Measure {project}", {"project": project.pk}, queue="quick", user=user)

@@ -1,0 +1,16 @@
+"""Working out a large project's quality."""
+
+from django.utils import timezone
+
+from annotations.jobs.leases import Lease
+from annotations.workbench.models import Project, QualityReport
+from annotations.workbench.quality import Quality
+
+
+def handle(lease: Lease) -> None:
+    project = Project.objects.get(pk=lease.job.arguments["project"])
+    lease.progress(0, "Reading the labels")
+    figures = Quality(project).figures()
+    with lease.hold():
+        QualityReport.objects.update_or_create(project=project, defaults={"figures": figures, "made": timezone.now()})
+        lease.succeed()
