@@ -22,6 +22,8 @@ NAMES = (
     "replay",
     "ratings",
     "exporting",
+    "crowd",
+    "two_workers",
     "scale",
     "preset",
 )

@@ -26,7 +26,8 @@ class Figure:
         )
 
     def __str__(self) -> str:
-        target = f"at least {self.at_least:g}" if self.at_least else f"at most {self.at_most:g}" if self.at_most else ""
+        bounds = {"at least": self.at_least, "at most": self.at_most}
+        target = " and ".join(f"{words} {bound:g}" for words, bound in bounds.items() if bound is not None)
         verdict = f" [{'met' if self.met else 'MISSED'}: {target}]" if target else ""
         return f"{self.name}: {self.value:,.2f} {self.unit}{verdict} {self.detail}"
 

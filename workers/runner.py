@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from annotations.jobs.leases import LEASE, Lease, LeaseLost
 from annotations.jobs.models import Job, Status
+from annotations.jobs.outages import outage
 from summarizers.errors import BadInput
 from workers.handlers import studies, workbench
 
@@ -94,7 +95,7 @@ def _handle(lease: Lease) -> None:
         lease.renew()
         logger.exception("Job %s failed", lease.job.pk, extra={"job": lease.job.pk})
         lease.fail(
-            f"An unexpected error stopped it ({type(error).__name__}: {error}). The log has more.",
+            outage(error) or f"An unexpected error stopped it ({type(error).__name__}: {error}). The log has more.",
             traceback.format_exc(),
         )
 

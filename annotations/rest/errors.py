@@ -1,17 +1,20 @@
 """The one shape of every error, whatever raised it."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.urls import resolve
 from django.views import defaults
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
+from annotations.jobs.outages import outage
 from summarizers.errors import BadInput
 
 ROOT = "/api/"
@@ -28,7 +31,9 @@ CODES = {
     422: "key_reused",
     429: "throttled",
     500: "server_error",
+    503: "unavailable",
 }
+OUR_FAULT = "The fault is ours, and the details are in the site's log."
 TOO_LARGE: dict[type[Exception], str] = {
     RequestDataTooBig: "The request's body is too large. Send documents as files, in multipart/form-data.",
     TooManyFilesSent: "The request has too many files. Send them in one zip.",
@@ -104,6 +109,9 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if not request.path_info.startswith(ROOT):
-        return defaults.server_error(request)
-    return JsonResponse(_shaped(500, "The fault is ours, and the details are in the site's log."), status=500)
+    cause = outage(sys.exception())
+    status, message = (503, cause) if cause else (500, OUR_FAULT)
+    if request.path_info.startswith(ROOT):
+        return JsonResponse(_shaped(status, message), status=status)
+    # Without the request, since its user may be in a database that has gone.
+    return HttpResponse(render_to_string("500.html", {"outage": cause}), status=status)

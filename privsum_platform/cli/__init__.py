@@ -44,6 +44,12 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BadInput as error:
             raise click.ClickException(str(error)) from None
+        except Exception as error:
+            from annotations.jobs.outages import outage
+
+            if cause := outage(error):
+                raise click.ClickException(f"{cause} ({' '.join(str(error).split())})") from None
+            raise
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -14,10 +14,10 @@ from lxml.html import fromstring
 
 from annotations.jobs.broker import TASK
 from benchmarks.made_study import make_study_in
-from benchmarks.running_postgres import postgres_folder, postgres_server
+from benchmarks.running_lab import HOST, running_lab, wait_for
+from benchmarks.running_postgres import postgres_folder
 from tests.annotations.workbench.campaign import garden
 from tests.chat_server import HANG, chat_server
-from tests.platform.lab import HOST, Lab, wait_for
 from tests.support import DEMO, require
 
 pytestmark = pytest.mark.slow
@@ -26,15 +26,9 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     require(postgres_folder() and shutil.which("redis-server"), "PostgreSQL or Redis")
-    with postgres_server() as postgres, chat_server() as chat:
-        lab = Lab(tmp_path_factory.mktemp("lab"), postgres)
-        lab.chat = chat
-        try:
-            lab.start()
-            assert lab.privsum("import", DEMO, "--name", "terms").returncode == 0
-            yield lab
-        finally:
-            lab.stop()
+    with running_lab(tmp_path_factory.mktemp("lab")) as lab, chat_server() as lab.chat:
+        assert lab.privsum("import", DEMO, "--name", "terms").returncode == 0
+        yield lab
 
 
 def launch(lab, *script):
@@ -132,6 +126,8 @@ def test_a_job_survives_a_crash_of_the_database(lab, undisturbed):
     wait_for(lambda: lab.chat.requests)
     lab.postgres.crash()
     assert lab.send("GET", "/healthz").status_code == 503
+    page = lab.send("GET", "/take/any/")
+    assert page.status_code == 503 and "The database did not answer" in page.text
     lab.postgres.start()
     lab.lines.clear()
     gate.set()
