@@ -59,7 +59,8 @@ def read_keymanesh(files: Sequence[SourceFile]) -> Corpus:
         elif is_repeat:
             skipped.add("Rows that repeat a quote of their service were counted once", place)
         is_worse = all(CLASSES.index(point.classification) > CLASSES.index(one.classification) for one in earlier)
-        if not is_repeat or is_worse or point.case:
+        # These files call every other sentence neutral, which must not outweigh a good point on it.
+        if not is_repeat or point.case or (point.classification in RISKY and (is_conflict or is_worse)):
             corpus.add_point(service, point)
             earlier.append(point)
     if not quotes:

@@ -45,11 +45,13 @@ def test_rows_that_disagree_about_a_service_or_a_case_are_refused(name, table):
         read({"points.csv": "service,quote,classification\nacme,We sell it.,bad\n", f"{name}.csv": table})
 
 
-@pytest.mark.parametrize("labels", [("bad", "blocker"), ("blocker", "bad")])
-def test_a_quote_that_keymanesh_repeats_keeps_its_worst_class(labels):
-    table = "Service,QouteText,Point\n" + "".join(f"acme,We sell it.,{label}\n" for label in labels)
+@pytest.mark.parametrize(
+    ("labels", "kept"), [("bad blocker", "blocker"), ("blocker bad", "blocker"), ("good neutral", "good")]
+)
+def test_a_quote_that_keymanesh_repeats_keeps_its_worst_risk(labels, kept):
+    table = "Service,QouteText,Point\n" + "".join(f"acme,We sell it.,{label}\n" for label in labels.split())
     (point,) = read({"quotes.csv": table}).services["acme"].points.values()
-    assert point.classification == "blocker"
+    assert point.classification == kept
 
 
 def test_json_min_answers_under_a_name_of_their_own_are_not_lost():
