@@ -36,6 +36,7 @@ OTHER_FORMATS = {
 }
 TAR = (b"ustar\x0000", b"ustar  \x00")
 STARTS_AS_HTML = re.compile(rb"\W{0,8}\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!doctype\s+html|html[\s>])", re.I | re.S)
+MARKDOWN_HEADING = re.compile(r"^#{1,6} +[^\sa-z].*\n\r?\n", re.M)
 TITLE_LENGTH = 120
 
 
@@ -70,7 +71,9 @@ def _read(data: bytes, name: str, media_type: str, encoding: str | None) -> Docu
     if media_type == MEDIA_TYPES[".docx"]:
         return read_docx(data, name)
     text = decode(data, name, encoding)
-    return read_markdown(text, name) if media_type == "text/markdown" else read_plain(text)
+    # Pasted text and standard input have no name to go by.
+    is_markdown = media_type == "text/markdown" or (not media_type and MARKDOWN_HEADING.search(text))
+    return read_markdown(text, name) if is_markdown else read_plain(text)
 
 
 def _title(document: Document) -> str:

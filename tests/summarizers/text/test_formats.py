@@ -64,6 +64,12 @@ def test_markdown_loses_its_markup_and_front_matter():
     assert read_document(text.encode(), "a.md").title == "Acme terms"
 
 
+def test_pasted_markdown_is_known_by_its_headings():
+    text = "# Ads\n\nWe **sell** your data.\n"
+    assert read_document(text.encode(), "The pasted text").text == "Ads\n\nWe sell your data."
+    assert read_document(text.encode(), "a.txt").text == text
+
+
 def test_a_word_file_reads_with_its_changes_accepted():
     file = docx.Document()
     file.add_heading("Sharing", 1)
