@@ -125,6 +125,23 @@ def test_the_staler_of_two_tabs_is_told_and_overwrites_nothing(page, site, proje
     assert [name for _, name in stored(site, project)] == ["good", "bad"]
 
 
+@pytest.mark.parametrize("choice", ["Keep the other", "Save this tab’s"])
+def test_a_span_that_is_not_saved_leaves_no_sentence_looking_labelled(page, site, project, choice):
+    other = page.context.new_page()
+    open_queue(other, project)
+    press(page, "1")
+    saved(page)
+    press(other, "]", "3")
+    other.get_by_role("button", name=choice).click()
+    saved(other)
+    is_kept = choice == "Keep the other"
+    expect(other.locator("#progress")).to_have_text("1 labelled" if is_kept else "2 labelled")
+    shown = other.locator("#progress").inner_text()
+    open_queue(other, project)
+    expect(other.locator("#progress")).to_have_text(shown)
+    expect(other.locator(".unit.current")).to_have_text(LOCKED if is_kept else CLOSES)
+
+
 def test_a_case_is_found_by_some_of_its_words_and_one_key_repeats_it_or_passes_over_calm_text(page, site, project):
     press(page, "o")
     expect(page.locator(".whole .unit.current")).to_be_visible()

@@ -22,6 +22,7 @@ export class Ledger {
   #families = new Map();
   #undoable = [];
   #refused = new Map();
+  #unsaved = new Set();
   labelled = settings.labelled;
   recentCases = [];
 
@@ -78,7 +79,7 @@ export class Ledger {
     this.outbox.add({ ...fields, ...place, token, base: baseOf(card), also, seconds, shown, quote: card.quote });
     for (const one of [card, ...covered]) {
       const shift = card.start - one.start;
-      this.#set(one, { ...fields, token, shown, start: fields.start + shift, end: fields.end + shift });
+      this.#set(one, { ...fields, token, shown, prior: one.answer, start: fields.start + shift, end: fields.end + shift });
       one.isOurs = true;
     }
     if (fields.case) this.recentCases = [...new Set([fields.case, ...this.recentCases])].filter((key) => cases.has(key));
@@ -102,19 +103,21 @@ export class Ledger {
     if (this.#refused.has(name)) this.outbox.forget(this.#refused.get(name));
     this.#refused.set(name, answer);
     const drop = () => this.outbox.forget(answer);
+    // The server stored none of it, so nothing that its span covered may go on looking labelled.
+    const covered = () => answer.also.map(([number]) => cardAt(number)).filter(Boolean);
     const card = cardAt(answer.number);
-    if (result.status === "refused") {
-      if (card?.answer?.token === answer.token) this.#set(card, { ...UNANSWERED, token: answer.base });
-      const again = () => this.outbox.add(answer);
-      return notify(name, "bad", [`${quote} was not saved. ${result.problem}`], { "Try again": again, Discard: drop });
-    }
-    if (card) this.#set(card, result.answer);
+    this.#unsaved.add(answer.token);
+    for (const one of [card, ...covered()]) while (this.#unsaved.has(one?.answer?.token)) this.#set(one, one.answer.prior);
     const insist = () => {
       drop();
       const own = cardAt(answer.number);
-      if (own) this.record([{ card: own, fields: fieldsOf(answer), shown: answer.shown }]);
-      else this.outbox.add({ ...answer, token: newToken(), base: result.answer.token });
+      if (own) this.record([{ card: own, covered: covered(), fields: fieldsOf(answer), shown: answer.shown }]);
+      else this.outbox.add({ ...answer, token: newToken(), base: result.answer?.token ?? answer.base });
     };
+    if (result.status === "refused") {
+      return notify(name, "bad", [`${quote} was not saved. ${result.problem}`], { "Try again": insist, Discard: drop });
+    }
+    if (card) this.#set(card, result.answer);
     const told = [`${quote} was changed in another tab or by a reviewer, to `, ...describeAnswer(result.answer)];
     const content = [...told, ". This tab’s answer, ", ...describeAnswer(answer), ", was not saved."];
     notify(name, "warn", content, { "Save this tab’s": insist, "Keep the other": drop });
