@@ -17,8 +17,8 @@ export function badge(name) {
 }
 
 export function describe(label) {
-  const badges = (label.classes.length ? label.classes : ["none"]).flatMap((name) => [badge(name), " "]);
-  return [...badges, cases.get(label.case)?.title ?? ""];
+  const parts = [...(label.classes.length ? label.classes : ["none"]).map(badge), cases.get(label.case)?.title];
+  return parts.filter(Boolean).flatMap((part) => [" ", part]).slice(1);
 }
 
 export function describeAnswer(answer) {

@@ -54,6 +54,7 @@ export class Policy {
   }
 
   visit(card, { scroll = true } = {}) {
+    if (!card) return; // A key came before the policy did.
     if (card.text !== settings.text) return location.assign(`${settings.url}policies/${card.text}/#${card.number}`);
     const left = this.card;
     this.card = card;

@@ -81,8 +81,8 @@ export class Queue {
     byId("where").textContent = card.claim ? `${card.title} · ${hint}` : [card.title, ...card.above].join(" › ");
     byId("sheet").replaceChildren(this.sheet.element);
     for (const unit of this.sheet.units) paint(this.sheet, unit, unit === card);
-    reveal(this.sheet, card, { centre: true });
     this.onShow();
+    reveal(this.sheet, card, { centre: true });
     if (card.claim) this.#showContract(card);
   }
 
