@@ -89,7 +89,7 @@ class SentenceTables:
         line = Line(record.place, text)
         if is_export:
             _read_layout(record, line)
-        annotator = record.text(roles["annotator"])[:NAME_LENGTH]
+        annotator = self._words.annotator(record.text(roles["annotator"]))
         whole = Mark(line.start or 0, (line.start or 0) + len(text), echo=is_export)
         if "resolved" in record.values and is_export:
             line.marks = [

@@ -24,6 +24,8 @@ class Vocabulary:
         self._classes = dict.fromkeys(NO_VALUE, "") | {name: name for name in CLASSES}
         self._classes |= {value_key(value): name for value, name in hints.classes.items()}
         self._categories: dict[str, str] = {}
+        self._annotators: dict[str, str] = {}
+        self._respelt: set[str] = set()
         self.title = "Imported categories"
 
     def meaning(self, names: Iterable[str], record: Record) -> tuple[str, tuple[str, ...]]:
@@ -60,6 +62,15 @@ class Vocabulary:
         key = name if name in self.corpus.points_only_cases else key_of(name)
         self.corpus.points_only_cases.setdefault(key, Case(key, title_of(name) if name == key else name, "", label))
         return key
+
+    def annotator(self, name: str) -> str:
+        """One person has one vote, however a row spells them."""
+        name = name[:NAME_LENGTH]
+        first = self._annotators.setdefault(value_key(name), name)
+        if name != first and name not in self._respelt:
+            self._respelt.add(name)
+            self.corpus.notes.append(f"The annotator {name!r} was read as {first!r}.")
+        return first
 
     def part(self, name: str, record: Record) -> str:
         if name and name.casefold() not in PARTS:

@@ -139,6 +139,8 @@ def _score(row: Row, scale: Scale) -> float:
 def _optional(row: Row, column: str) -> float | None:
     if row[column].casefold() in NO_ANSWER:
         return None
+    if column == "words" and re.fullmatch(r"[1-9]\d{0,2},\d{3}", row[column]):
+        raise row.error(f"words is {row[column]!r}, whose comma may part thousands or decimals. Write it with none.")
     if not (value := number_in(row[column])) >= 0:
         raise row.error(f"{column} is {row[column]!r}. Give a number of 0 or more, or leave it empty.")
     return value

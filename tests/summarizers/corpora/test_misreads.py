@@ -68,3 +68,10 @@ def test_a_class_for_the_whole_policy_does_not_bury_those_on_its_spans():
     corpus = read({"all.jsonl": json.dumps(example)})
     assert resolved(corpus) == {CLOSES: "good"}
     assert corpus.notes[0].startswith("Classes of whole texts that also have classes on spans were skipped (1)")
+
+
+def test_an_annotator_is_one_person_however_the_rows_spell_them():
+    corpus = read({"a.csv": f"service,text,label,rater\nacme,{TRACKS},bad,Ann\nacme,We sell it.,bad,ann\n"})
+    ((marked,),) = corpus.services["acme"].marked.values()
+    assert {mark.author for mark in marked.marks} == {"Ann"}
+    assert corpus.notes == ["The annotator 'ann' was read as 'Ann'."]

@@ -75,6 +75,8 @@ def test_times_and_metrics_are_read_and_checked():
     assert (sheet.ratings[0].seconds, sheet.metrics) == (12.5, {("d1", "A"): {"rouge_2": 0.25}})
     with pytest.raises(BadInput, match="row 3: rouge_2 differs"):
         read(header + "r2,d1,A,clear,4,9,0.3\n")
+    with pytest.raises(BadInput, match="row 3: words is '1,200'"):
+        read(header.replace("ROUGE-2", "words") + 'r2,d2,A,clear,4,9,"1,200"\n')
     with pytest.raises(BadInput, match="row 3: seconds is 'long'"):
         read(header + "r2,d1,A,clear,4,long\n")
 
