@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from playwright.sync_api import Browser, Error, Page, sync_playwright
@@ -34,8 +35,12 @@ def chromium_path() -> str | None:
 class Site:
     home: Path
     url: str
-    setup_link: str
     process: subprocess.Popen[str]
+
+    @cached_property
+    def setup_link(self) -> str:
+        """Only a site with no admin prints one."""
+        return _printed_address(self.process)
 
     def create_admin(self, page: Page) -> None:
         page.goto(self.setup_link)
@@ -54,12 +59,15 @@ def running_site(home: Path, *options: str, command: tuple[str, ...] = COMMAND, 
         arguments, env=environment(home, **variables), cwd=home, stdout=subprocess.PIPE, text=True
     ) as process:
         try:
-            assert process.stdout is not None
-            url, setup_link = (re.findall(r"http://\S+", process.stdout.readline())[0] for _ in range(2))
-            yield Site(home, url.rstrip("/"), setup_link, process)
+            yield Site(home, _printed_address(process).rstrip("/"), process)
         finally:
             process.send_signal(signal.SIGINT)
             process.wait(300)
+
+
+def _printed_address(process: subprocess.Popen[str]) -> str:
+    assert process.stdout is not None
+    return re.findall(r"http://\S+", process.stdout.readline())[0]
 
 
 @contextmanager
