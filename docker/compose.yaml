@@ -57,6 +57,7 @@ services:
     image: postgres:17
     restart: unless-stopped
     user: postgres
+    shm_size: 256mb # Parallel queries outgrow Docker's 64 MB.
     environment:
       POSTGRES_USER: privsum
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it to letters and digits}
