@@ -41,7 +41,11 @@ def experiment_export(experiment: Experiment, format: str = "jsonl") -> Export:
         "description": f"A row for each {'tested segment' if classifies else 'summary'} of each system.",
         "dataset": str(experiment.dataset),
         "snapshot": snapshot.hash,
-        "experiment": {"id": experiment.pk, "finished": str(experiment.job.finished), "plan": experiment.plan_json},
+        "experiment": {
+            "id": experiment.pk,
+            "finished": str(experiment.job.finished),
+            "plan": experiment.plan.to_json(),
+        },
         "counts": {"services": len(experiment.folds), "outputs": outputs.count()},
         "sources": sources["sources"],
         "warnings": [*sources["warnings"], *experiment.warnings],

@@ -1,7 +1,7 @@
 """The tables of a snapshot, in any format."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -42,7 +42,9 @@ def snapshot_export(
     contents = Contents(snapshot)
     about = {"title": f"{snapshot.dataset}: {table}", "table": table, "description": TABLES[table]}
     about = described(format, about | about_snapshot(snapshot))
-    about |= {"splits": contents.splitting, "scheme": snapshot.scheme_json, "cases": snapshot.cases}
+    # Not the stored JSON itself, whose keys PostgreSQL would give in another order.
+    scheme, cases = snapshot.scheme, list(map(asdict, snapshot.cases_by_key.values()))
+    about |= {"splits": contents.splitting, "scheme": asdict(scheme) if scheme else None, "cases": cases}
     stem = f"{key_of(str(snapshot.dataset))[:60]}-{snapshot}-{table}"
     if model:
         _add_model(about, contents, model)
