@@ -61,12 +61,16 @@ def take_items(member: Member, items: Collection[int], reached: float) -> None:
 
 
 def twins_labelled(member: Member, families: Collection[int]) -> list[Row]:
-    """The member's labels on items of these families, the latest last."""
+    """The member's latest label in each of these families."""
     return _rows(
-        f"""SELECT i.family, a.choice, l."case", l.note, t.title
-        FROM workbench_item i JOIN workbench_assignment a ON a.item_id = i.id AND a.member_id = %s
-        JOIN labels_label l ON l.id = a.label_id JOIN workbench_text t ON t.id = i.text_id
-        WHERE i.family IN ({_marks(families)}) AND a.state = 'labelled' ORDER BY l.id""",
+        f"""SELECT w.family, w.choice, l."case", l.note, t.title
+        FROM (
+            SELECT i.family, i.text_id, a.choice, a.label_id,
+                ROW_NUMBER() OVER (PARTITION BY i.family ORDER BY a.label_id DESC) AS place
+            FROM workbench_item i JOIN workbench_assignment a ON a.item_id = i.id AND a.member_id = %s
+            WHERE i.family IN ({_marks(families)}) AND a.state = 'labelled'
+        ) w JOIN labels_label l ON l.id = w.label_id JOIN workbench_text t ON t.id = w.text_id
+        WHERE w.place = 1""",
         [member.pk, *families],
     )
 
