@@ -52,7 +52,8 @@ def manage_tokens(request: HttpRequest) -> HttpResponse:
         form = TokenForm()
     listed = Token.objects.visible_to(user).select_related("user").order_by("-id")
     page = Paginator(listed, 30).get_page(request.GET.get("page"))
-    return render(request, "accounts/tokens.html", {"form": form, "secret": secret, "page": page})
+    context = {"form": form, "secret": secret, "page": page}
+    return render(request, "accounts/tokens.html", context, status=201 if secret else 200)
 
 
 @require_POST

@@ -15,7 +15,11 @@ class FilterForm(forms.Form):
     )
     name = forms.CharField(max_length=NAME_LENGTH)
     dataset = forms.ModelChoiceField(
-        all_datasets(), label="Policies", required=False, help_text="Whose vocabulary is looked for, such as OPP-115."
+        all_datasets(),
+        label="Policies",
+        required=False,
+        empty_label="Choose a dataset",
+        help_text="Whose vocabulary is looked for, such as OPP-115.",
     )
     lemmas = forms.IntegerField(label="Fewest lemmas", min_value=0, max_value=COMMONEST, initial=USUAL.lemmas)
     bigrams = forms.IntegerField(label="Fewest bigrams", min_value=0, max_value=COMMONEST, initial=USUAL.bigrams)

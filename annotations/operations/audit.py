@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import ResolverMatch
 from django.utils.deprecation import MiddlewareMixin
 
+from annotations.operations.audit_words import words_for
 from annotations.operations.models import AuditEntry
 
 # What an admin does as anyone would. Labels have a history of their own, and a participant must stay unnamed.
@@ -30,10 +31,11 @@ class AuditMiddleware(MiddlewareMixin):
         if request.method in ("GET", "HEAD", "OPTIONS") or not match or match.view_name.startswith(EVERYDAY):
             return response
         # A page that answers 200 is showing its form again, with the errors.
-        done = response.status_code in (range(200, 300) if match.namespace.startswith("api") else (302, 303))
+        is_made = match.namespace.startswith("api") or response.status_code == 201
+        done = response.status_code in (range(200, 300) if is_made else (302, 303))
         if (action or done) and request.user.is_staff:
-            named = match.view_name.replace(":", ": ").replace("-", " ").capitalize()
-            record(request.user.get_username(), action or named, f"{request.method} {_address(request, match)}")
+            action = action or words_for(match, str(request.method))
+            record(request.user.get_username(), action, f"{request.method} {_address(request, match)}")
         return response
 
 

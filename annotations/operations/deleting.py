@@ -16,6 +16,7 @@ from annotations.experiments.models import Experiment
 from annotations.inference.models import CategorySet, OutsideSystem, PracticeModel, RiskModel, ScoreSet, Summary
 from annotations.jobs.models import Job
 from annotations.labels.models import Label
+from annotations.operations.people import ONLY_ADMIN, is_only_admin
 from annotations.studies.models import Study
 from annotations.workbench.models import Project, QualityReport
 from summarizers.errors import BadInput, listed
@@ -117,11 +118,10 @@ def delete_dataset(dataset: Dataset) -> None:
 def of_person(person: User) -> Dependents:
     kept = _counted(label=Label.objects.filter(author=person))
     kept += _named("Their place in the projects", Project.objects.filter(members__user=person))
-    is_needed = person.is_staff and not User.objects.filter(is_staff=True, is_active=True).exclude(pk=person.pk)
     return Dependents(
         lost=["Their name and password", *_counted(token=person.tokens.all())],
         kept=[f"{phrase}, under the name {_former(person)}" for phrase in kept],
-        obstacles=[(person, "is the only admin. Make another first.")] if is_needed else [],
+        obstacles=[(person, ONLY_ADMIN)] if is_only_admin(person) else [],
     )
 
 

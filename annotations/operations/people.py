@@ -9,6 +9,7 @@ from annotations.accounts.models import User
 from summarizers.errors import BadInput
 
 ROLES = {"admin": "Admin", "member": "Member", "suspended": "Suspended"}
+ONLY_ADMIN = "is the only admin. Make another first."
 
 
 def add_person(username: str, role: str) -> User:
@@ -21,10 +22,15 @@ def role_of(person: User) -> str:
 
 
 @transaction.atomic
+def is_only_admin(person: User) -> bool:
+    """In a transaction, the answer holds until that ends."""
+    return set(User.objects.select_for_update().filter(is_staff=True, is_active=True)) == {person}
+
+
+@transaction.atomic
 def set_role(person: User, role: str) -> None:
-    admins = set(User.objects.select_for_update().filter(is_staff=True, is_active=True))
-    if role != "admin" and admins == {person}:
-        raise BadInput(f"{person} is the only admin. Make another first.")
+    if role != "admin" and is_only_admin(person):
+        raise BadInput(f"{person} {ONLY_ADMIN}")
     person.is_active, person.is_staff, person.is_superuser = role != "suspended", role == "admin", role == "admin"
     person.save(update_fields=["is_active", "is_staff", "is_superuser"])
 

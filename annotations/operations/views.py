@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import admins_only
+from annotations.accounts.forms import ChoosePasswordForm
 from annotations.accounts.models import User
 from annotations.jobs.models import QUEUES, WORKER_SILENCE, Job, Status, Worker
 from annotations.operations import audit, people
@@ -81,6 +82,7 @@ def _show_link(request: HttpRequest, person: User, action: str) -> HttpResponse:
 
 class SetPassword(SuccessMessageMixin, PasswordResetConfirmView):
     template_name = "operations/set_password.html"
+    form_class = ChoosePasswordForm
     post_reset_login = True
     success_url = reverse_lazy("portal:home")
     success_message = "Your password is set."

@@ -18,6 +18,7 @@ from annotations.jobs.models import WORKER_SILENCE, Worker
 from annotations.labels.models import Label
 from annotations.operations.models import AuditEntry
 from annotations.workbench.models import Project
+from tests.annotations.rest.support import Script
 from tests.annotations.test_experiments import run
 from tests.support import POLICY, finished
 from workers.cache import loaded
@@ -62,8 +63,12 @@ def test_the_audit_log_has_an_admins_changes_and_no_one_elses(dataset, admin_cli
     assert client.post("/policies/add/", {"text": POLICY}).status_code == 302
     assert list(AuditEntry.objects.values_list("admin", "action", "address")) == [
         ("admin", "Made a password link for member", f"POST /site/people/{member.pk}/link/"),
-        ("admin", "Inference: train", "POST /models/train/"),
+        ("admin", "Train a model", "POST /models/train/"),
     ]
+    admin_client.post("/accounts/tokens/", {"name": "Mine", "scope": "read", "days": 30})
+    Script("ada", admin=True).job("snapshots/", dataset="terms")
+    tokened, snapped = AuditEntry.objects.order_by("id").values_list("action", flat=True)[2:]
+    assert tokened == "Make a token" and snapped.startswith("Take a snapshot of a dataset")
     page = admin_client.get("/site/audit/", {"q": "password"}).text
     assert "link for member" in page and "/models/train/" not in page
 

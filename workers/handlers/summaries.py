@@ -39,9 +39,9 @@ def handle(lease: Lease) -> None:
         sentence = contract.sentences[number]
         return [parts[sentence.document].version_id, sentence.start, sentence.end]
 
-    notes = [reading.NOTHING_STOOD_OUT] if model and not any(one.is_flagged for one in shown) else []
-    if model and model.card.language == "en":
-        notes += [f"{part.version.policy} {reading.NOT_ENGLISH}" for part in parts if not part.version.english]
+    notes = [reading.NOTHING_STOOD_OUT] if reading.nothing_stood_out(shown) else []
+    foreign = (part.version for part in parts if model and model.card.misreads(english=part.version.english))
+    notes += [f"{version.policy} {reading.NOT_ENGLISH}" for version in foreign]
     sentences = [one.to_json() | {"version": span(one.number)[0]} for one in quoted]
     with lease.hold():
         summary = Summary.objects.create(
