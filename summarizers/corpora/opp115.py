@@ -107,8 +107,8 @@ def _votes(file: SourceFile, segments: int) -> list[Vote]:
     chosen: dict[tuple[int, str], set[str]] = defaultdict(set)
     for row in read_headless(file.read(limits.TABLE_BYTES), file.name, COLUMNS):
         cell, annotator = (re.sub(r"[.,]0+$", "", row[column]) for column in ("segment", "annotator"))
-        if not (cell.isdecimal() and int(cell) < segments):
-            raise row.error(f"the segment is {row['segment']!r}, and the policy has segments 0 to {segments - 1}.")
+        if not (re.fullmatch(r"\d{1,9}", cell) and int(cell) < segments):
+            raise row.error(f"the segment is {row['segment'][:40]!r}, and the policy has segments 0 to {segments - 1}.")
         if not annotator:
             raise row.error("the annotator's id, in the third column, is empty. Restore the file from the corpus.")
         chosen[int(cell), annotator].update(_categories(row))

@@ -75,3 +75,9 @@ def test_an_annotator_is_one_person_however_the_rows_spell_them():
     ((marked,),) = corpus.services["acme"].marked.values()
     assert {mark.author for mark in marked.marks} == {"Ann"}
     assert corpus.notes == ["The annotator 'ann' was read as 'Ann'."]
+
+
+def test_an_endless_segment_number_is_named():
+    row = f"1,b,7,1,{'9' * 5000},Data Retention,{{}},,"
+    with pytest.raises(BadInput, match="row 1: the segment is"):
+        read({"sanitized_policies/a.html": TRACKS, "annotations/a.csv": row})
