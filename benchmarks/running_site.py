@@ -35,6 +35,7 @@ def chromium_path() -> str | None:
 class Site:
     home: Path
     url: str
+    database_url: str
     process: subprocess.Popen[str]
 
     @cached_property
@@ -59,7 +60,7 @@ def running_site(home: Path, *options: str, command: tuple[str, ...] = COMMAND, 
         arguments, env=environment(home, **variables), cwd=home, stdout=subprocess.PIPE, text=True
     ) as process:
         try:
-            yield Site(home, _printed_address(process).rstrip("/"), process)
+            yield Site(home, _printed_address(process).rstrip("/"), variables.get("DATABASE_URL", ""), process)
         finally:
             process.send_signal(signal.SIGINT)
             process.wait(300)

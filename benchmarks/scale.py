@@ -36,7 +36,6 @@ JOBS = {
 
 
 class Copies(NamedTuple):
-    count: int
     home: Path
     url: str
 
@@ -71,7 +70,7 @@ def _site(folder: Path, server: Postgres, count: int) -> Copies:
     home = folder / str(count)
     if not (home / "corpus/cases.csv").exists():
         write_copies(data_folder(), home / "corpus", count)
-    return Copies(count, home, database_beside(server.url, f"copies{count}"))
+    return Copies(home, database_beside(server.url, f"copies{count}"))
 
 
 def _job(name: str, command: tuple[str, ...], sites: list[Copies], server: Postgres) -> Iterator[Figure]:

@@ -12,6 +12,8 @@ from tests.practices import write_opp115
 from tests.summarizers.toy import save_tiny_encoder
 from tests.support import DEMO, finished, require
 
+USE_THE_DATABASE = {"db", "transactional_db", "live_server", "site"}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -19,7 +21,7 @@ settings.load_profile("seeded")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"db", "transactional_db", "live_server"} & {*item.fixturenames} or item.get_closest_marker("django_db"):
+        if USE_THE_DATABASE & {*item.fixturenames} or item.get_closest_marker("django_db"):
             item.add_marker("database")
 
 

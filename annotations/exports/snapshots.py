@@ -40,7 +40,7 @@ def snapshot_export(
         raise unknown("table", table, TABLES)
     check_model(table, format, model)
     contents = Contents(snapshot)
-    about = {"title": f"{snapshot.dataset}: {table}", "table": table, "description": TABLES[table]}
+    about: dict[str, Any] = {"title": f"{snapshot.dataset}: {table}", "table": table, "description": TABLES[table]}
     about = described(format, about | about_snapshot(snapshot))
     # Not the stored JSON itself, whose keys PostgreSQL would give in another order.
     scheme, cases = snapshot.scheme, list(map(asdict, snapshot.cases_by_key.values()))

@@ -1,9 +1,13 @@
 """One real site with real workers, and Chromium signed in to it as the admin."""
 
+import os
+import uuid
+
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks import running_site
+from benchmarks.running_postgres import database_beside
 from tests.support import require
 
 PATIENCE = 240_000
@@ -19,7 +23,9 @@ def chromium():
 
 @pytest.fixture(scope="package")
 def site(chromium, tmp_path_factory):
-    with running_site.running_site(tmp_path_factory.mktemp("site")) as site:
+    home, server = tmp_path_factory.mktemp("site"), os.environ.get("PRIVSUM_TEST_DATABASE_URL")
+    url = database_beside(server, f"site_{uuid.uuid4().hex}") if server else ""
+    with running_site.running_site(home, DATABASE_URL=url) as site:
         yield site
 
 

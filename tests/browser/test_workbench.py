@@ -2,6 +2,7 @@ import re
 import sqlite3
 from contextlib import closing, contextmanager
 
+import psycopg
 import pytest
 from playwright.sync_api import expect
 
@@ -22,9 +23,10 @@ def stored(site, project):
     """The marked text and the class of each label that was made in the project, from the database itself."""
     query = """SELECT DISTINCT l.id, v.text, l.start, l."end", l.classification FROM workbench_step s
         JOIN workbench_item i ON i.id = s.item_id JOIN labels_label l ON l.id = s.label_id
-        JOIN corpus_policyversion v ON v.id = l.version_id WHERE i.project_id = ? ORDER BY l.id"""
-    with closing(sqlite3.connect(site.home / "privsum.sqlite3")) as database:
-        rows = database.execute(query, [int(project.strip("/").rpartition("/")[2])])
+        JOIN corpus_policyversion v ON v.id = l.version_id WHERE i.project_id = {} ORDER BY l.id"""
+    connect = psycopg.connect if site.database_url else sqlite3.connect
+    with closing(connect(site.database_url or site.home / "privsum.sqlite3")) as database:
+        rows = database.execute(query.format(int(project.strip("/").rpartition("/")[2])))
         return [(text[start:end], name) for _, text, start, end, name in rows]
 
 
@@ -221,7 +223,7 @@ def label_the_queue(page, keys_for):
 
 @pytest.mark.slow
 def test_by_keyboard_alone_from_an_invitation_to_a_retrained_model(page, chromium, site):
-    assert privsum(site.home, "import", DEMO, "--name", "journey").returncode == 0
+    assert privsum(site.home, "import", DEMO, "--name", "journey", DATABASE_URL=site.database_url).returncode == 0
     page.goto("/projects/new/?source=journey")
     type_in(page, "Name", "Small print")
     tab_to(page, page.get_by_role("checkbox", name="Dozewell"))

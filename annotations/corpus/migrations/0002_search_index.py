@@ -1,6 +1,8 @@
 """PostgreSQL's index for annotations/corpus/search.py. SQLite reads every text."""
 
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # A text's terms are its words' trigrams, and the three characters on either side of each space. Trigrams alone do not
 # narrow a search for common words, since a long text has them all. A phrase is not `whole`: it may start and end in
@@ -23,12 +25,12 @@ CREATE = [
 ]
 
 
-def create(apps, editor):
+def create(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     for statement in CREATE if editor.connection.vendor == "postgresql" else ():
         editor.execute(statement)
 
 
-def drop(apps, editor):
+def drop(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     if editor.connection.vendor == "postgresql":
         editor.execute("DROP FUNCTION privsum_search_terms CASCADE")
 

@@ -1,7 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def add_up(apps, editor):
+def add_up(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     """Only a site from before the first release has rows here, so today's code may be used."""
     from annotations.datasets import models, totals
 
