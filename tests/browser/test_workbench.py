@@ -165,12 +165,14 @@ def test_a_case_is_found_by_some_of_its_words_and_one_key_repeats_it_or_passes_o
 
 
 def test_on_a_phone_the_whole_item_is_in_view_above_the_panel(page, project):
-    press(page, "2", "2")
+    for sentence in (LOCKED, CLOSES, GATE, TEA, TRACKS):
+        press(page, "2")
+        expect(page.locator(".unit.current")).to_have_text(sentence)
     saved(page)
     page.set_viewport_size({"width": 360, "height": 640})
     open_queue(page, project)
     expect(page.get_by_role("button", name="Undo")).to_be_in_viewport(ratio=1)
-    expect(page.locator(".unit.current", has_text=CLOSES)).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".unit.current", has_text=TRACKS)).to_be_in_viewport(ratio=0.99)
 
 
 def tab_to(page, control):
