@@ -26,6 +26,7 @@ def test_from_a_zip_to_a_report_and_down_to_a_sentence(page):
     page.wait_for_load_state()
     assert page.locator(".plot").first.evaluate("image => image.naturalWidth") > 0
     downloads = {}
+    page.get_by_text("Download…").click()
     for kind in ("JSON", "CSV"):
         with page.expect_download() as download:
             page.get_by_role("link", name=kind).click()
