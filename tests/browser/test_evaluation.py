@@ -29,7 +29,7 @@ def test_from_a_zip_to_a_report_and_down_to_a_sentence(page):
     page.get_by_text("Download…").click()
     for kind in ("JSON", "CSV"):
         with page.expect_download() as download:
-            page.get_by_role("link", name=kind).click()
+            page.get_by_role("link", name=re.compile(f"^{kind}")).click()
         downloads[kind] = download.value.path().read_text()
     assert json.loads(downloads["JSON"])["dataset"] == "mine"
     assert f",'{HOSTILE}," in downloads["CSV"]
