@@ -46,6 +46,17 @@ def labels() -> None:
             save_answers(made.pk, user, member.pk, [answer_to(card, chance) for card in cards])
 
 
+def quality() -> None:
+    from annotations.accounts.models import User
+    from annotations.workbench.actions.quality import refresh_quality
+    from annotations.workbench.models import Project
+    from workers.runner import run_job
+
+    job = refresh_quality(Project.objects.get(), None, User.objects.earliest("id"))
+    assert job is not None
+    run_job(job.pk)
+
+
 def answer_to(card: dict[str, Any], chance: Random) -> dict[str, Any]:
     """What the workbench would send."""
     shown = card.get("suggestion")
@@ -105,4 +116,4 @@ def session_of(user: Any) -> str:
 
 if __name__ == "__main__":
     open_site()
-    {step.__name__: step for step in (project, labels, keys)}[sys.argv[1]]()
+    {step.__name__: step for step in (project, labels, quality, keys)}[sys.argv[1]]()

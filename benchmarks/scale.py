@@ -31,6 +31,7 @@ JOBS = {
     "Exporting": (*COMMAND, "export", DATASET, "--out", "export.jsonl"),
     "Preparing a project": (*SCRIPT, "project"),
     "Labelling in it": (*SCRIPT, "labels"),
+    "Working out its quality": (*SCRIPT, "quality"),
     "Evaluating": (*COMMAND, "evaluate", "--dataset", DATASET, *EVALUATION, "--out", "report"),
 }
 

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -6,7 +6,7 @@ from django.db import transaction
 from annotations.accounts.models import User
 from annotations.datasets.models import Dataset
 from annotations.datasets.queries import dataset_named, holdings
-from annotations.experiments.models import Experiment, ReportFile
+from annotations.experiments.models import Experiment, ReportFile, ServiceScores
 from annotations.inference.actions import model_named
 from annotations.inference.outside_actions import mark_used
 from annotations.inference.queries import in_the_reader, stored_systems
@@ -77,8 +77,10 @@ def submit_scores(experiment: Experiment, source: Source, *, user: User | None =
 
 
 @transaction.atomic
-def store_report(experiment: Experiment, files: Mapping[str, bytes]) -> None:
+def store_report(experiment: Experiment, files: Mapping[str, bytes], scores: Sequence[ServiceScores]) -> None:
     experiment.save(update_fields=["results_json", "uploaded", "judged"])
+    experiment.service_scores.all().delete()
+    ServiceScores.objects.bulk_create(scores)
     experiment.files.all().delete()
     ReportFile.objects.bulk_create(
         ReportFile(experiment=experiment, name=name, content=data) for name, data in files.items()

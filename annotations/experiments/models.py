@@ -140,3 +140,19 @@ class ReportFile(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class ServiceScores(models.Model):
+    """One measure of every tested service, averaged over seeds. It is written with the report.
+
+    `packed` has a row for each service, in the order of their names: its contract's id, then a value or NaN for each
+    of the plan's summarizers.
+    """
+
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="service_scores")
+    budget = models.TextField()
+    measure = models.TextField()
+    packed = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.measure

@@ -1,8 +1,6 @@
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from statistics import fmean
 
 from annotations.corpus.queries import segmentations_by_id
 from annotations.datasets.models import FrozenContract
@@ -76,21 +74,6 @@ def added_scores(experiment: Experiment, outcome: int) -> dict[str, float]:
     return Judged(**experiment.judged).scores.get(str(outcome), {}) | {
         name: one["scores"][str(outcome)] for name, one in experiment.uploaded.items() if str(outcome) in one["scores"]
     }
-
-
-def by_service(experiment: Experiment, budget: str, measure: str) -> dict[tuple[int, str], dict[str, float]]:
-    """One measure for each contract (its id and name) and system, averaged over seeds."""
-    runs: dict[tuple[int, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    contracts = {
-        key: (pk, name)
-        for key, pk, name in experiment.outcomes.values_list(
-            "contract__service__key", "contract", "contract__service__name"
-        ).distinct()
-    }
-    for one in scored_summaries(experiment).values():
-        if one.budget == budget and (value := service_values(one.confusion, one.values).get(measure)) is not None:
-            runs[contracts[one.service]][one.system].append(value)
-    return {key: {system: fmean(values) for system, values in systems.items()} for key, systems in runs.items()}
 
 
 def side_by_side(experiment: Experiment, contract: FrozenContract, budget: str) -> tuple[list[Quote], list[Column]]:

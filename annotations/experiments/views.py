@@ -1,5 +1,6 @@
 import mimetypes
 from dataclasses import replace
+from math import isnan
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -10,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import admins_only, user_of
 from annotations.datasets.models import FrozenContract
-from annotations.experiments import actions, judging, queries
+from annotations.experiments import actions, by_service, judging, queries
 from annotations.experiments.forms import ExperimentForm
 from annotations.experiments.models import Experiment, ReportFile
 from annotations.experiments.report import DOWNLOADS, report_context
@@ -76,20 +77,18 @@ def policies(request: HttpRequest, pk: int) -> HttpResponse:
     experiment, budget = _finished(request, pk)
     measure, measures = request.GET.get("measure", ""), experiment.results.measures if experiment.results else {}
     measure = measure if measure in measures else next(iter(measures))
-    systems = [system.name for system in experiment.plan.systems if system.summarises]
+    systems = by_service.summarizers_of(experiment)
     system = request.GET.get("system", "")
     system = system if system in systems else systems[0]
-    scores = sorted(
-        queries.by_service(experiment, budget, measure).items(), key=lambda row: (-row[1].get(system, -1), row[0][1])
-    )
+    page = Paginator(by_service.ranked(experiment, budget, measure, system), 100).get_page(request.GET.get("page"))
+    values = {int(contract): own for contract, *own in page}
+    names = dict(FrozenContract.objects.filter(pk__in=values).values_list("pk", "service__name"))
     rows = [
-        (key, [spell(measure, values[name]) if name in values else "–" for name in systems]) for key, values in scores
+        ((pk, names[pk]), ["–" if isnan(one) else spell(measure, one) for one in own]) for pk, own in values.items()
     ]
     context = {"experiment": experiment, "budget": budget, "measure": measure, "measures": measures, "system": system}
-    page = Paginator(rows, 100).get_page(request.GET.get("page"))
-    return render(
-        request, "experiments/policies.html", context | {"systems": systems, "page": page, "title": measures[measure]}
-    )
+    context |= {"systems": systems, "page": page, "rows": rows, "title": measures[measure]}
+    return render(request, "experiments/policies.html", context)
 
 
 @admins_only

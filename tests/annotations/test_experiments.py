@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import shutil
+from collections import defaultdict
 from dataclasses import replace
 from statistics import fmean
 
@@ -196,3 +197,16 @@ def test_few_labelled_services_among_many_still_fill_every_fold(import_folder, t
     }
     import_folder(write_corpus(tmp_path, documents, [(f"s{number}", "Number", "bad", "") for number in range(5)]))
     assert [len(one["test"]) for one in run(dataset_named("terms"), "lead").rounds] == [1] * 5
+
+
+def test_a_cell_opens_its_services_best_first_with_each_systems_mean_over_seeds(dataset, admin_client):
+    experiment = run(dataset, "lead,random", seeds=3)
+    runs = defaultdict(list)
+    for one in experiment.outcomes.select_related("summary", "contract__service"):
+        runs[one.contract.service.name, one.summary.system].append(one.values["rouge1_quotes"])
+    names = sorted({name for name, _ in runs}, key=lambda name: (-fmean(runs[name, "random"]), name))
+    page = admin_client.get(f"/experiments/{experiment.pk}/policies/", {"measure": "rouge1_quotes", "system": "random"})
+    assert len(runs[names[0], "random"]) > 1
+    assert [(name, values) for (_, name), values in page.context["rows"]] == [
+        (name, [f"{fmean(runs[name, system]):.3f}" for system in ("lead", "random")]) for name in names
+    ]

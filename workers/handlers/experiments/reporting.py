@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from annotations.experiments import by_service
 from annotations.experiments.actions import store_report
 from annotations.experiments.judging import Judged
 from annotations.experiments.models import Experiment
@@ -33,10 +34,11 @@ def write_report(lease: Lease, experiment: Experiment) -> None:
     experiment.results = results
     experiment.results_json = results.to_json()
     files = report_files(experiment, results, dict(figures.draw(results)))
+    scores = list(by_service.pack(experiment))
     with lease.hold():
         if added.select_for_update().get(pk=experiment.pk) != earlier:
             raise BadInput("Other scores were added to this experiment meanwhile. Retry this job.")
-        store_report(experiment, files)
+        store_report(experiment, files, scores)
         url = experiment.get_absolute_url()
         lease.succeed(url=url, links=[{"text": "Open the report", "url": url}])
 
