@@ -9,6 +9,8 @@ from itertools import combinations
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
+from django.db.models import BooleanField, ExpressionWrapper, Q
+
 from annotations.workbench import verdicts
 from annotations.workbench.models import Assignment, Member, Project, State, Task
 from annotations.workbench.models.work import choice_of, classes_of
@@ -20,6 +22,8 @@ from summarizers.types import RISKY
 RISK_BANDS = (0.01, 0.03, 0.1, 0.3)
 # With more items read, the page shows a stored report.
 QUICK_UP_TO = 5000
+# A span can reach a blind item from one that showed a suggestion.
+UNAIDED = ExpressionWrapper(Q(item__blind=True, label__suggestion__isnull=True), BooleanField())
 
 
 class Vote(NamedTuple):
@@ -58,7 +62,7 @@ class Quality:
 
     def __init__(self, project: Project) -> None:
         self.project, self._scheme = project, project.guide.scheme
-        rows = verdicts.votes_in(project).values_list("item", "member", "choice", "seconds", "item__blind")
+        rows = verdicts.votes_in(project).values_list("item", "member", "choice", "seconds", UNAIDED)
         self._votes = list(map(Vote._make, rows.iterator(10_000)))
         self._blind = [vote for vote in self._votes if vote.blind]
         self._members = {member.pk: member for member in project.members.select_related("user").order_by("id")}
@@ -132,7 +136,7 @@ class Quality:
         fields = ("item", "choice", "seconds", "item__blind", "item__risk", "item__suggestion", "label__suggestion")
         answers = defaultdict(list)
         for item, choice, seconds, blind, risk, unseen, seen in verdicts.votes_in(self.project).values_list(*fields):
-            if (suggestion := unseen if blind else seen) and not suggestion.get("own"):
+            if (suggestion := unseen if blind else seen) and not (blind and seen) and not suggestion.get("own"):
                 suggested = choice_of(suggestion["classes"])
                 answers[blind, (suggested, bisect(RISK_BANDS, risk or 0)), item].append((choice == suggested, seconds))
 

@@ -98,6 +98,17 @@ def test_agreement_is_undefined_with_a_reason(admin_client, project):
     assert "only one class was used" in admin_client.get(url).text
 
 
+def test_a_blind_item_is_no_blind_vote_if_a_suggested_span_reached_it(project, ann, bob):
+    project.items.update(blind=False)
+    project.items.filter(number=1).update(blind=True)
+    bob.label(CLOSES, "bad")
+    ann.label(GATE, "bad", end=len(f"{GATE} {CLOSES}"), also=[[1, ""]], shown={"classes": ["bad"], "case": ""})
+    assert verdicts.votes_in(project).filter(item__blind=True).count() == 2
+    assert Quality(project).headline.alpha.units == 0
+    ann.label(CLOSES, "neutral", base=ann.member.assignments.get(item__number=1).token)
+    assert Quality(project).headline.alpha.units == 1
+
+
 def test_the_headline_is_on_blind_items_and_the_dashboard_shows_what_suggestions_do(admin_client):
     store(garden(80))
     project = start(admin_client, blind_percent=50)
