@@ -87,7 +87,9 @@ def busy_project(text: str, sentences: int, labels: int) -> BusyProject:
         item.family = item.family or item.pk
     Item.objects.bulk_update(items, ["family"], batch_size=500)
     first, *others = (
-        project.texts.create(version=version, segmentation=version.segmentation(), title=str(version.policy))
+        project.texts.create(
+            version=version, segmentation=version.segmentation(), title=str(version.policy), size=len(items)
+        )
         for version in versions[1:]
     )
     _label_copy(first, items, members)

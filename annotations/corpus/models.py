@@ -2,7 +2,8 @@ from typing import Any, Self
 
 import numpy as np
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
+from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
@@ -67,6 +68,10 @@ class Service(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["collection", "key"], name="one_service_per_key"),
             models.UniqueConstraint(fields=["key"], condition=Q(collection=None), name="one_added_service_per_key"),
+        ]
+        indexes = [
+            models.Index(F("collection").desc(), Lower("name"), name="services_by_dataset"),
+            models.Index(Lower("name"), "id", name="services_by_name"),
         ]
 
     def __str__(self) -> str:

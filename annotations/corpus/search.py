@@ -1,12 +1,14 @@
 """Finding a phrase in the name of a policy's service, its title or its text, in any letter case."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Collate
+from django.db.models.lookups import IContains
 
 from annotations.corpus.models import Policy, Service
 
@@ -55,7 +57,13 @@ def _candidates(policies: QuerySet[Policy], phrase: str) -> QuerySet[Policy]:
 
 
 def _has(phrase: str, *fields: str) -> Q:
+    if connection.vendor == "postgresql":
+        # Folding ASCII alone is several times as fast.
+        return _any(IContains(Collate(one, "C") if phrase.isascii() else F(one), phrase) for one in fields)
     # SQLite folds the case of ASCII letters only.
-    is_folded = phrase.isascii() or connection.vendor == "postgresql"
-    spellings = {phrase} if is_folded else {phrase, phrase.lower(), phrase.title(), phrase.upper()}
-    return Q(*((f"{field}__icontains", spelling) for field in fields for spelling in spellings), _connector=Q.OR)
+    spellings = {phrase} if phrase.isascii() else {phrase, phrase.lower(), phrase.title(), phrase.upper()}
+    return _any(IContains(F(field), spelling) for field in fields for spelling in spellings)
+
+
+def _any(conditions: Iterable[IContains]) -> Q:
+    return Q(*conditions, _connector=Q.OR)

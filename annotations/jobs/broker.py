@@ -7,7 +7,6 @@ from functools import cache
 
 from celery import Celery
 from django.conf import settings
-from kombu.transport import sqlalchemy
 
 from annotations.jobs.models import QUEUES
 
@@ -31,6 +30,8 @@ def celery_app() -> Celery:
         broker_connection_max_retries=None,
     )
     if settings.CELERY_BROKER_URL.startswith(EMBEDDED):
+        from kombu.transport import sqlalchemy  # 17 MB, which a site on Redis does without.
+
         sqlalchemy.Transport.polling_interval = 0.1  # The default second would be most of a pasted policy's wait.
         app.conf.broker_transport_options = {"connect_args": {"timeout": 30, "check_same_thread": False}}
     return app

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 
 from annotations.accounts.models import User
 from annotations.corpus.models import Policy, PolicyVersion
@@ -18,9 +18,10 @@ from annotations.jobs.models import Job
 from annotations.labels.models import Label
 from annotations.operations.people import ONLY_ADMIN, is_only_admin
 from annotations.studies.models import Study
-from annotations.workbench.models import Project, QualityReport
+from annotations.workbench.models import Project, QualityReport, Text
 from summarizers.errors import BadInput, listed
 
+COUNTED_UP_TO = 10_000
 LABELLING = "is a project on this text. Delete it first, which is possible only while it has no labels."
 
 
@@ -67,7 +68,7 @@ def delete_policy(policy: Policy) -> None:
 def of_dataset(dataset: Dataset) -> Dependents:
     collection = dataset.collection
     versions = PolicyVersion.objects.filter(policy__service__collection=collection)
-    frozen = Dataset.objects.filter(snapshots__contracts__service__collection=collection)
+    frozen = Dataset.objects.exclude(pk=dataset.pk).filter(snapshots__contracts__service__collection=collection)
     models = [
         model.name
         for kind in (RiskModel, PracticeModel)
@@ -80,7 +81,7 @@ def of_dataset(dataset: Dataset) -> Dependents:
             *_counted(
                 service=collection.services.all(),
                 version=versions,
-                label=Label.objects.filter(version__in=versions),
+                label=Label.objects.filter(version__policy__service__collection=collection),
                 snapshot=dataset.snapshots.all(),
             ),
             *_named("Experiments, with their reports", _experiments(dataset)),
@@ -152,10 +153,11 @@ def _users_of(
     versions: QuerySet[PolicyVersion], frozen: QuerySet[Dataset], own: Dataset | None = None
 ) -> list[tuple[Model, str]]:
     """Whatever holds labels on these texts, and would lose them."""
-    projects = Q(texts__version__in=versions) | (Q(source=own.collection) if own else Q())
+    has_text = Exists(Text.objects.filter(project=OuterRef("pk"), version__in=versions))
+    projects = (Q(source=own.collection) if own else Q()) | Q(has_text)
     readers = Dataset.objects.filter(readings__segmentation__version__in=versions)
     return [
-        *((one, LABELLING) for one in Project.objects.filter(projects).distinct()),
+        *((one, LABELLING) for one in Project.objects.filter(projects)),
         *(
             (one, "has this text in a snapshot. Delete that dataset first.")
             for one in dict.fromkeys([*frozen.distinct(), *readers.distinct()])
@@ -169,8 +171,12 @@ def _studies(studies: QuerySet[Study]) -> list[str]:
 
 
 def _counted(**kinds: QuerySet[Any]) -> list[str]:
-    counts = {noun: rows.count() for noun, rows in kinds.items()}
-    return [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]
+    counts = {noun: rows.order_by()[: COUNTED_UP_TO + 1].count() for noun, rows in kinds.items()}
+    return [
+        f"Over {COUNTED_UP_TO:,} {noun}s" if count > COUNTED_UP_TO else f"{count:,} {noun}{'s' * (count > 1)}"
+        for noun, count in counts.items()
+        if count
+    ]
 
 
 def _named(title: str, things: Iterable[object]) -> list[str]:

@@ -85,8 +85,8 @@ def policies(request: HttpRequest, pk: int) -> HttpResponse:
     study, search = _draft(pk), PolicySearchForm(request.GET)
     candidates = candidate_services(study)
     if search.is_valid():
-        candidates = candidates.filter(name__icontains=search.cleaned_data["q"])
-        candidates = candidates.filter(words__lte=search.cleaned_data["longest"] or 10**9)
+        filters = {"name__icontains": search.cleaned_data["q"], "words__lte": search.cleaned_data["longest"]}
+        candidates = candidates.filter(**{lookup: value for lookup, value in filters.items() if value})
     if request.method == "POST":
         if "draw" in request.POST:
             building.draw_policies(study, candidates, number_in(request.POST.get("count")))

@@ -2,11 +2,12 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Lower
 
-from annotations.corpus.models import Service
-from annotations.experiments.models import Experiment
+from annotations.corpus.models import Policy, Service
+from annotations.datasets.models import FrozenContract
+from annotations.experiments.models import Experiment, Outcome
 from annotations.studies.models import Standing, Study
 from annotations.studies.models.people import HOLDING
 from annotations.studies.readiness import Draft
@@ -23,23 +24,27 @@ class Cell:
 
 
 def finished_experiments() -> QuerySet[Experiment]:
-    with_summaries = Experiment.objects.filter(outcomes__isnull=False).values("pk")
-    return Experiment.objects.filter(results_json__isnull=False, pk__in=with_summaries).defer("results_json")
+    has_summaries = Exists(Outcome.objects.filter(experiment=OuterRef("pk")))
+    return Experiment.objects.filter(has_summaries, results_json__isnull=False).defer("results_json", "rounds")
 
 
 def tested_outputs(experiment: Experiment) -> list[tuple[System, str]]:
     """Each system and budget that it has summaries of."""
-    stored = set(experiment.outcomes.values_list("summary__system", "summary__budget").distinct())
-    every = ((system, str(budget)) for budget in experiment.plan.budgets for system in experiment.plan.systems)
-    return [(system, budget) for system, budget in every if (system.name, budget) in stored]
+    plan = experiment.plan
+    return [(system, str(budget)) for budget in plan.budgets for system in plan.systems if system.summarises]
 
 
 def candidate_services(study: Study) -> QuerySet[Any]:
     """Those that it could still add, with their `words`."""
     services = Service.objects.published().exclude(pk__in=study.policies.exclude(service=None).values("service"))
     if study.experiment:
-        services = services.filter(pk__in=study.experiment.outcomes.values("contract__service"))
-    counted = services.annotate(words=Sum("policies__current__words")).filter(words__gt=0)
+        tested = Outcome.objects.filter(experiment=study.experiment, contract=OuterRef("pk"))
+        contracts = FrozenContract.objects.filter(Exists(tested), snapshot=study.experiment.snapshot_id)
+        services = services.filter(pk__in=contracts.values("service"))
+    policies = Policy.objects.filter(service=OuterRef("pk")).exclude(current=None)
+    # A subquery, which is worked out only for the rows that are shown or filtered by it.
+    words = Subquery(policies.values("service").annotate(words=Sum("current__words")).values("words"))
+    counted = services.filter(Exists(policies)).annotate(words=words)
     return counted.select_related("collection").order_by(Lower("name"), "id")
 
 

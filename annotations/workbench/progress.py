@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
 
 from annotations.accounts.models import User
 from annotations.workbench import verdicts
-from annotations.workbench.models import Assignment, Item, Member, Project, Sample, Standing, State, Task, Text
+from annotations.workbench.models import Assignment, Item, Member, Project, Sample, Standing, State, Task, Text, Verdict
 from annotations.workbench.models.work import OPEN
 from summarizers.stats.bootstrap import Estimate
 from summarizers.stats.remaining import remaining
@@ -36,7 +36,7 @@ class OpenWork(NamedTuple):
 
 def tallies(project: Project) -> dict[str, int]:
     return {
-        "items": project.items.current().count(),
+        "items": project.texts.filter(successor=None).aggregate(items=Sum("size", default=0))["items"],
         "read": verdicts.read(project).count(),
         "risky": verdicts.risky(project).count() if project.task == Task.RISKS else 0,
         "disputed": verdicts.disputed(project).count(),
@@ -61,7 +61,8 @@ def outlook(project: Project) -> Outlook | None:
 
 
 def labelled_by(member: Member) -> QuerySet[Assignment]:
-    return member.assignments.filter(item__project=member.project_id, item__text__successor=None, state=State.LABELLED)
+    gone = Item.objects.filter(project=member.project_id, verdict=Verdict.GONE)
+    return member.assignments.filter(state=State.LABELLED).exclude(item__in=gone)
 
 
 def work_of(member: Member) -> OpenWork:
@@ -83,9 +84,8 @@ def policy_rows(project: Project, texts: list[Text], member: Member | None) -> l
     def counts(found: QuerySet[Any], text: str) -> dict[int, int]:
         return dict(found.filter(**{f"{text}__in": texts}).values_list(text).annotate(Count("pk")))
 
-    items, read = counts(Item.objects.all(), "text"), counts(verdicts.read(project), "text")
+    read = counts(verdicts.read(project), "text")
     own = counts(member.assignments.filter(state=State.LABELLED), "item__text") if member else {}
     return [
-        {"text": text, "items": items.get(text.pk, 0), "read": read.get(text.pk, 0), "own": own.get(text.pk, 0)}
-        for text in texts
+        {"text": text, "items": text.size, "read": read.get(text.pk, 0), "own": own.get(text.pk, 0)} for text in texts
     ]

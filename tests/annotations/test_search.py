@@ -44,12 +44,12 @@ def test_any_run_of_characters_is_found_wherever_it_occurs():
 def test_postgresqls_index_tells_a_phrase_from_its_words():
     if connection.vendor != "postgresql":
         pytest.skip("make test-postgres runs this")
-    sells, _ = store("We sell your data.", "Acme"), store("Your data is what we sell.", "Bolt")
+    sells, _ = store("We sell your data.", "Acme"), store("We sell your books. Keep your data.", "Bolt")
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL enable_seqscan = off")
-        cursor.execute(f"EXPLAIN {search.INDEXED}", ["sell your"])
+        cursor.execute(f"EXPLAIN {search.INDEXED}", ["sell your data"])
         assert "searched_text" in str(cursor.fetchall())
-        cursor.execute(search.INDEXED, ["sell your"])
+        cursor.execute(search.INDEXED, ["sell your data"])
         assert cursor.fetchall() == [(sells.pk,)]
 
 

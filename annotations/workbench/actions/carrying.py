@@ -20,6 +20,7 @@ def carry(project: Project, old: Text, new: Text, items: Sequence[Item], kept: M
     project.lock()
     if not project.texts.filter(pk=old.pk, successor=None).exists():
         return 0
+    new.size = len(items)
     new.save()
     Text.objects.filter(pk=old.pk).update(successor=new)
     staying = {item.pk: item for item in old.items.select_related("ruling").defer("context") if item.number in kept}

@@ -16,6 +16,7 @@ def store_text(project: Project, text: Text, items: Sequence[Item]) -> None:
     project.lock()
     if project.texts.filter(version__policy=text.version.policy_id).exists():
         return
+    text.size = len(items)
     text.save()
     for item in items:
         item.text, item.wanted = text, project.annotators

@@ -54,6 +54,8 @@ class Text(models.Model):
     segmentation = models.ForeignKey(Segmentation, models.CASCADE, related_name="+")
     version = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="+")
     title = models.TextField()
+    # How many items it has, until it has a successor.
+    size = models.PositiveIntegerField(default=0)
     successor = models.OneToOneField("self", models.SET_NULL, null=True, related_name="predecessor")
 
     objects = TextQuerySet.as_manager()

@@ -1,6 +1,6 @@
 import pytest
 
-from annotations.workbench.models import Item
+from annotations.workbench.models import Item, Text
 from tests.annotations.workbench.campaign import ACME, Person, start, store
 
 
@@ -33,6 +33,7 @@ def verdicts_follow_from_answers(request):
         return
     request.getfixturevalue("transactional_db" if "transactional_db" in request.fixturenames else "db")
     yield
+    assert all(text.size == text.items.count() for text in Text.objects.filter(successor=None))
     for item in Item.objects.select_related("text", "ruling").prefetch_related("assignments__label"):
         votes = [one for one in item.assignments.all() if one.state == "labelled" and not one.is_gold]
         said = {(one.choice, one.label.case if item.claim and one.choice == "supported" else "") for one in votes}
