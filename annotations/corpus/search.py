@@ -39,7 +39,13 @@ def matching_ids(policies: QuerySet[Policy], phrase: str) -> Iterator[int]:
         yield from sorted(matches.filter(pk__in=some).values_list("pk", flat=True), key=some.index)
 
 
-def snippet(text: str, phrase: str) -> Snippet | None:
+def snippets(ids: list[int], phrase: str) -> dict[int, Snippet | None]:
+    """By policy. Only a few texts are in memory at once."""
+    texts = Policy.objects.filter(pk__in=ids).values_list("pk", "current__text")
+    return {pk: _snippet(text, phrase) for pk, text in texts.iterator(4)}
+
+
+def _snippet(text: str, phrase: str) -> Snippet | None:
     match = re.search(re.escape(phrase), text, re.IGNORECASE)
     if match is None:
         return None

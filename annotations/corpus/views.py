@@ -3,7 +3,7 @@ from itertools import islice
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import F, Prefetch, QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -40,8 +40,8 @@ def _searched(request: HttpRequest, listed: QuerySet[Policy], phrase: str) -> di
     most = None if "count" in request.GET else number * ROWS + 1
     found = list(islice(search.matching_ids(listed, phrase), most))
     page = Paginator(found, ROWS).get_page(number)
-    shown = listed.filter(pk__in=list(page)).annotate(text=F("current__text"))
-    rows = [(policy, search.snippet(policy.text, phrase)) for policy in shown]
+    snippets = search.snippets(list(page), phrase)
+    rows = [(policy, snippets[policy.pk]) for policy in listed.filter(pk__in=snippets)]
     return {"page": page, "rows": rows, "is_uncounted": len(found) == most}
 
 

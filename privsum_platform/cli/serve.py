@@ -1,8 +1,10 @@
 """`privsum serve`: the site and its workers, as one command."""
 
+import ctypes
 import errno
 import ipaddress
 import os
+import platform
 import signal
 import subprocess
 import sys
@@ -19,6 +21,7 @@ from summarizers.errors import BadInput
 WORKER_QUEUES = ("quick", "cpu,gpu")
 EVERY_INTERFACE = ("0.0.0.0", "::")
 STOP_SECONDS = 5
+M_ARENA_MAX = -8
 # Browsers keep their connections open, so waitress's own limit of 100 would shut out most of a study's launch.
 SERVER_OPTIONS: dict[str, Any] = {"threads": 8, "ident": "", "connection_limit": 900, "asyncore_use_poll": True}
 
@@ -30,6 +33,7 @@ SERVER_OPTIONS: dict[str, Any] = {"threads": 8, "ident": "", "connection_limit":
 @click.option("--no-workers", is_flag=True, help="Start only the site, as when workers run elsewhere.")
 def serve(host: str, port: int, no_demo: bool, no_workers: bool) -> None:
     """Start the site and its workers."""
+    _share_one_heap()
     open_site()
     import waitress
     from django.conf import settings
@@ -74,6 +78,12 @@ def serve(host: str, port: int, no_demo: bool, no_workers: bool) -> None:
             server.run()
     finally:
         crew.stop()
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, and each keeps the most that it ever held. Python's threads take turns anyway."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def _is_loopback(host: str) -> bool:
