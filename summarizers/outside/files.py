@@ -9,7 +9,7 @@ from summarizers.errors import BadInput, listed, unknown
 from summarizers.evaluation.results import METRICS, REFERENCES
 from summarizers.text import limits
 from summarizers.text.names import key_of
-from summarizers.text.numbers import number_in
+from summarizers.text.numbers import number_in, refuse_thousands
 from summarizers.text.records import read_records
 from summarizers.text.sources import SourceFile
 from summarizers.text.tables import Row, column_name
@@ -46,6 +46,7 @@ def read_scores(
     rows = read_records(
         file.read(limits.TABLE_BYTES), file.name, [SERVICE, ("system",), ("metric",), ("score", "value")]
     )
+    refuse_thousands(rows, "score")
     systems = list(dict.fromkeys(system for _, system, _, _ in places))
     budgets = list(dict.fromkeys(budget for _, _, budget, _ in places))
     seeded = {system for _, system, _, seed in places if seed}

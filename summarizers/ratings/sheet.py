@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from summarizers.errors import BadInput, listed, unknown
 from summarizers.ratings.codebook import Scale, question_key
-from summarizers.text.numbers import number_in
+from summarizers.text.numbers import number_in, refuse_thousands
 from summarizers.text.tables import Row, read_table, write_csv
 
 NAMES = ("rater", "document", "system", "question")
@@ -57,6 +57,8 @@ def read_sheet(data: bytes, name: str, scale: Scale | None, codebook: Mapping[st
         raise BadInput(f"{name} has no ratings under its header.")
     raters, documents, systems = spellings = [_spellings(row[column] for row in rows) for column in NAMES[:3]]
     measured = [column for column in max(rows, key=lambda row: len(row.cells)).cells if METRIC.fullmatch(column)]
+    for column in ("seconds", *measured):
+        refuse_thousands(rows, column, whole=column == "words")
     scales: dict[str, Scale] = {}
     metrics: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     firsts: dict[tuple[str, ...], tuple[Rating, Row]] = {}
@@ -139,8 +141,6 @@ def _score(row: Row, scale: Scale) -> float:
 def _optional(row: Row, column: str) -> float | None:
     if row[column].casefold() in NO_ANSWER:
         return None
-    if column == "words" and re.fullmatch(r"[1-9]\d{0,2},\d{3}", row[column]):
-        raise row.error(f"words is {row[column]!r}, whose comma may part thousands or decimals. Write it with none.")
     if not (value := number_in(row[column])) >= 0:
         raise row.error(f"{column} is {row[column]!r}. Give a number of 0 or more, or leave it empty.")
     return value

@@ -137,3 +137,9 @@ def test_an_uploaded_seed_is_never_rounded():
     (file,) = source_files({"a.csv": "service,system,seed,metric,score\nacme,random,1.5,mine,.5\n"})
     with pytest.raises(BadInput, match=r"no summary of acme with the seed 1\.5"):
         read_scores(file, [("acme", "random", "6 sentences", 1)], {"acme": "Acme"}, ())
+
+
+def test_an_uploaded_score_in_thousands_is_not_read_as_a_decimal():
+    (file,) = source_files({"a.csv": 'service,system,metric,score\nacme,lead,tokens,"1,200"\n'})
+    with pytest.raises(BadInput, match="row 2: score is '1,200'"):
+        read_scores(file, [("acme", "lead", "6 sentences", 0)], {"acme": "Acme"}, ())

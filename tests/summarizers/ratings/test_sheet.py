@@ -81,6 +81,19 @@ def test_times_and_metrics_are_read_and_checked():
         read(header + "r2,d1,A,clear,4,long\n")
 
 
+def timed(*seconds):
+    rows = "".join(f"r{number};d1;A;clear;4;{one}\n" for number, one in enumerate(seconds))
+    return [one.seconds for one in read(f"rater;document;system;question;score;seconds\n{rows}").ratings]
+
+
+def test_a_columns_other_cells_tell_thousands_from_decimals():
+    assert timed("1,200", "8,5") == timed("1.200", "8.5") == [1.2, 8.5]
+    assert timed("1.200", "8") == [1.2, 8]
+    for doubtful, other in (("1,200", "8"), ("1,200", "8.5"), ("1.200", "8,5")):
+        with pytest.raises(BadInput, match=f"row 2: seconds is '{doubtful}', which could be thousands"):
+            timed(doubtful, other)
+
+
 def test_a_codebook_gives_ranges_directions_and_labels():
     scales = {"clear": Scale(-1, 1, "middle", "How long?", ("Short", "Right", "Long"), primary=True)}
     codebook = read_codebook(write_codebook(scales.items()), "c.csv")
