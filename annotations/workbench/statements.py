@@ -82,7 +82,7 @@ def items_to_answer(
     which = f"i.id IN ({_marks(ids)})" if ids else f"i.text_id = %s AND i.number IN ({_marks(numbers)})"
     return _rows(
         f"""SELECT i.id, i.text_id AS text, t.version_id AS version, i.number, i.start, i."end", i.priority, i.gold,
-            a.id AS assignment, a.token, a.state, a.label_id AS label, a.is_gold, a.seconds
+            a.id AS assignment, a.token, a.state, a.flag, a.label_id AS label, a.is_gold, a.seconds
         FROM workbench_item i JOIN workbench_text t ON t.id = i.text_id
         LEFT JOIN workbench_assignment a ON a.item_id = i.id AND a.member_id = %s
         WHERE t.project_id = %s AND {which}""",

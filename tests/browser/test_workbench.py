@@ -99,6 +99,19 @@ def test_labels_made_offline_survive_a_closed_tab_and_a_lost_reply_and_are_saved
     assert stored(site, project)[1:] == [(LOCKED, "blocker"), (CLOSES, "bad"), (CLOSES, "good")]
 
 
+def test_a_note_on_a_skipped_item_is_kept_as_a_flag_which_a_span_leaves_alone(page, project):
+    press(page, "s", "n")
+    page.keyboard.type("Whose family?")
+    press(page, "Escape", "s", "k")
+    expect(page.locator("#flag")).to_have_text("Flagged: Whose family?")
+    press(page, "k", "]", "3", "k")
+    expect(page.locator(".unit.current")).to_have_text(LOCKED)
+    expect(page.locator("#flag")).to_have_text("Flagged: Whose family?")
+    saved(page)
+    page.goto(f"{project}review/?show=flagged")
+    expect(page.locator("q")).to_have_text(["Whose family?"])
+
+
 def test_labels_wait_out_an_expired_login(page, site, project):
     page.context.clear_cookies(name="sessionid")
     press(page, "2", "4")

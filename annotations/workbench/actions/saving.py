@@ -59,7 +59,8 @@ def _save(member: Member, answer: Answer) -> Row:
     covered = _covered(member, row, answer, label)
     taken = [one for one in covered if (one["token"] or "") == answer.also[one["number"]]]
     for one in [row, *taken]:
-        _record(member, one, replace(answer, seconds=answer.seconds / (1 + len(taken))), label)
+        flag = answer.flag if one is row else one["flag"] or ""
+        _record(member, one, replace(answer, flag=flag, seconds=answer.seconds / (1 + len(taken))), label)
     numbers = {one["id"]: one["number"] for one in covered if one not in taken}
     kept = cards.answers_of(member, Q(item__in=numbers)) if numbers else {}
     return {"status": SAVED, "label": label.pk, "kept": {numbers[pk]: one for pk, one in kept.items()}}

@@ -69,7 +69,7 @@ export class Desk {
   }
 
   setNote(note) {
-    this.draft.note = note;
+    Object.assign(this.draft, { note, hasOwnNote: true });
   }
 
   /** A note on an item that has its label is saved at once. Any other waits for the label. */
@@ -97,8 +97,14 @@ export class Desk {
     this.setSpan(isEnd ? start : moved, isEnd ? moved : end);
   }
 
+  /** A note has no label to go with then, so it becomes a flag. */
   skip() {
-    if (!isLabelled(this.card)) this.#record([{ card: this.card, fields: { ...fieldsOf(this.card.answer), state: "skipped" } }]);
+    const { card, draft } = this;
+    if (!isLabelled(card)) {
+      const fields = { ...fieldsOf(card.answer), state: "skipped" };
+      if (draft.hasOwnNote) fields.flag = `${fields.flag} ${draft.note}`.trim();
+      this.#record([{ card, fields }]);
+    }
     this.view.advance();
   }
 

@@ -79,7 +79,8 @@ export class Ledger {
     this.outbox.add({ ...fields, ...place, token, base: baseOf(card), also, seconds, shown, quote: card.quote });
     for (const one of [card, ...covered]) {
       const shift = card.start - one.start;
-      this.#set(one, { ...fields, token, shown, prior: one.answer, start: fields.start + shift, end: fields.end + shift });
+      const flag = one === card ? fields.flag : (one.answer?.flag ?? "");
+      this.#set(one, { ...fields, flag, token, shown, prior: one.answer, start: fields.start + shift, end: fields.end + shift });
       one.isOurs = true;
     }
     if (fields.case) this.recentCases = [...new Set([fields.case, ...this.recentCases])].filter((key) => cases.has(key));
