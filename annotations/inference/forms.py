@@ -32,11 +32,18 @@ class TrainingForm(forms.Form):
             (kind, [(name, f"{name}: {method.description}") for name, method in methods.items()])
             for kind, methods in (("Risk models", RISK_MODELS), ("Category classifiers", CLASSIFIERS))
         ],
-        initial="contextual",
     )
     options = forms.CharField(required=False, help_text="Optional, such as epochs=5. They are listed below.")
     name = forms.CharField(required=False, help_text=f"Optional. {NAME_HELP}")
     seed = forms.IntegerField(initial=0, min_value=0, max_value=2**31 - 1)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field: Any = self.fields["snapshot"]
+        offered = {str(one.pk): one for one in field.queryset}
+        shown = offered.get(self.initial.get("snapshot", "")) or next(iter(offered.values()), None)
+        has_only_categories = shown and shown.totals.categories and not shown.totals.sizes["risky"]
+        self.initial.setdefault("method", "svm-tfidf" if has_only_categories else "contextual")
 
 
 class ModelFileForm(forms.Form):

@@ -41,6 +41,11 @@ def run_preset(dataset, name, encoder="", **changes):
     return Experiment.objects.get(pk=launched.pk)
 
 
+def test_the_training_form_opens_with_a_method_that_suits_its_snapshot(practices, dataset, admin_client):
+    for one, method in ((practices, "svm-tfidf"), (dataset, "contextual")):
+        assert f'"{method}" selected' in admin_client.get(f"/models/train/?snapshot={one.snapshots.get().pk}").text
+
+
 def test_the_same_corpus_again_as_a_zip_adds_nothing(practices, import_folder, tmp_path):
     folder, labels = write_opp115(tmp_path / "again"), Label.objects.count()
     files = {f"OPP/{path.relative_to(folder)}": path.read_bytes() for path in folder.rglob("*") if path.is_file()}
