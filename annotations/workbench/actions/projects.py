@@ -13,7 +13,7 @@ from annotations.corpus.models import Policy
 from annotations.jobs.actions import cancel, enqueue
 from annotations.jobs.models import Job, Status
 from annotations.labels.models import Scheme
-from annotations.workbench.actions.requeueing import ask_again
+from annotations.workbench.actions.requeueing import ask_again, take_back
 from annotations.workbench.models import Assignment, Edition, Order, Project, State, Step, Task
 from annotations.workbench.models.work import classes_of
 from annotations.workbench.schemes import Draft
@@ -72,7 +72,10 @@ def change_settings(project: Project, settings: dict[str, Any], *, user: User) -
 
 @transaction.atomic
 def revise(project: Project, draft: Draft, change: str, *, based_on: int) -> int:
-    """Make the next edition. Labels with a class that it drops go back to their authors; returns how many."""
+    """Make the next edition. Returns how many labels have a class that it drops.
+
+    They go back to their authors, or to the queue if those have left.
+    """
     project.lock()
     if based_on != project.edition:
         raise BadInput("Someone else has revised the guidelines meanwhile. Copy your text, and open them again.")
@@ -92,7 +95,8 @@ def revise(project: Project, draft: Draft, change: str, *, based_on: int) -> int
     project.rewind()
     labelled = Assignment.objects.filter(item__project=project, item__text__successor=None, state=State.LABELLED)
     choices = [one for one in labelled.values_list("choice", flat=True).distinct() if dropped & {*classes_of(one)}]
-    return ask_again(project, labelled.filter(choice__in=choices))
+    outdated = labelled.filter(choice__in=choices)
+    return take_back(project, outdated.filter(member__active=False)) + ask_again(project, outdated)
 
 
 @transaction.atomic

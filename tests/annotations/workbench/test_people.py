@@ -101,6 +101,17 @@ def test_each_label_keeps_the_guidelines_that_it_was_made_under_and_can_be_asked
     assert Label.objects.latest("id").replaces.classification == "good"
 
 
+def test_a_dropped_class_stops_counting_where_its_annotator_has_left(admin_client, project):
+    own = start(admin_client, scheme="own", classes="Ducks\nGeese\nSwans", annotators=1)
+    ann, reviewer = Person(own, "ann"), Person(own, "rae", "reviewer")
+    ann.label(GATE, "Swans")
+    ann.label(CLOSES, "Ducks")
+    admin_client.post(f"{ann.url}people/{ann.member.pk}/", {"change": "remove"})
+    revise(reviewer, classes="Ducks\nGeese")
+    assert list(verdicts.read(own)) == [item_of(own, CLOSES)]
+    assert GATE in map(words_of, Person(own, "bob").next())
+
+
 def test_dropping_a_class_asks_again_for_its_labels_even_those_that_come_late(admin_client, project):
     own = start(admin_client, scheme="own", classes="Ducks\nGeese\nSwans")
     ann, reviewer = Person(own, "ann"), Person(own, "rae", "reviewer")
