@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Collate
-from django.db.models.lookups import IContains
+from django.db.models.lookups import IContains, IRegex, Lookup
 
 from annotations.corpus.models import Policy, Service
 
@@ -27,13 +27,13 @@ class Snippet(NamedTuple):
 
 
 def with_phrase(policies: QuerySet[Policy], phrase: str) -> QuerySet[Policy]:
-    return _candidates(policies, phrase).filter(_has(phrase, "service__name", "title", "current__text"))
+    return _candidates(policies, phrase).filter(has(phrase, "service__name", "title", "current__text"))
 
 
 def matching_ids(policies: QuerySet[Policy], phrase: str) -> Iterator[int]:
     """The same, in order. Texts are read only as far as the caller goes, which a sorted query would not allow."""
     ids = list(_candidates(policies, phrase).values_list("pk", flat=True))
-    matches = Policy.objects.filter(_has(phrase, "service__name", "title", "current__text"))
+    matches = Policy.objects.filter(has(phrase, "service__name", "title", "current__text"))
     for at in range(0, len(ids), READ_AT_ONCE):
         some = ids[at : at + READ_AT_ONCE]
         yield from sorted(matches.filter(pk__in=some).values_list("pk", flat=True), key=some.index)
@@ -58,18 +58,18 @@ def _candidates(policies: QuerySet[Policy], phrase: str) -> QuerySet[Policy]:
     """All that have it, and on PostgreSQL few others."""
     if connection.vendor != "postgresql":
         return policies
-    named = Q(service__in=Service.objects.filter(_has(phrase, "name")))
-    return policies.filter(named | _has(phrase, "title") | Q(current__in=RawSQL(INDEXED, [phrase])))
+    named = Q(service__in=Service.objects.filter(has(phrase, "name")))
+    return policies.filter(named | has(phrase, "title") | Q(current__in=RawSQL(INDEXED, [phrase])))
 
 
-def _has(phrase: str, *fields: str) -> Q:
+def has(phrase: str, *fields: str) -> Q:
+    """Like `icontains`, in any script and on either database."""
     if connection.vendor == "postgresql":
         # Folding ASCII alone is several times as fast.
         return _any(IContains(Collate(one, "C") if phrase.isascii() else F(one), phrase) for one in fields)
     # SQLite folds the case of ASCII letters only.
-    spellings = {phrase} if phrase.isascii() else {phrase, phrase.lower(), phrase.title(), phrase.upper()}
-    return _any(IContains(F(field), spelling) for field in fields for spelling in spellings)
+    return _any(IContains(F(one), phrase) if phrase.isascii() else IRegex(F(one), re.escape(phrase)) for one in fields)
 
 
-def _any(conditions: Iterable[IContains]) -> Q:
+def _any(conditions: Iterable[Lookup]) -> Q:
     return Q(*conditions, _connector=Q.OR)

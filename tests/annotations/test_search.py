@@ -30,6 +30,12 @@ def test_it_finds_names_and_text_and_takes_wildcards_as_text(admin_client):
     ]
 
 
+@pytest.mark.parametrize("phrase", ["告推送", "つ", "политика конфиденциальности"])
+def test_a_phrase_in_another_script_is_found_in_mid_word_and_in_any_case(phrase):
+    stored = store("用于广告推送和数据分析。データについて。Политика конфиденциальности.", "Acme")
+    assert list(search.matching_ids(listed_policies(), phrase)) == [stored.policy_id]
+
+
 def test_any_run_of_characters_is_found_wherever_it_occurs():
     paths, chance = sorted(DEMO.glob("documents/*/*.md")), Random(0)
     versions = [store(path.read_text(), "#" * (at + 1) + str(1000 + at) * 3) for at, path in enumerate(paths)]

@@ -6,13 +6,16 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # A text's terms are its words' trigrams, and the three characters on either side of each space and each short word.
 # Trigrams alone do not narrow a search for common words, since a long text has them all. A phrase is not `whole`: it
-# may start and end in mid-word, so it has only the terms that do not depend on what surrounds it.
+# may start and end in mid-word, so it has only the terms that do not depend on what surrounds it. Trigrams beyond
+# ASCII are shown as hashes, in which a word's edge cannot be told from its middle, so a phrase has none of those.
 CREATE = [
     "CREATE EXTENSION IF NOT EXISTS pg_trgm",
     """CREATE OR REPLACE FUNCTION privsum_search_terms(body text, whole boolean) RETURNS integer[]
     LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE COST 10000
     RETURN ARRAY(
-        SELECT hashtext(trigram) FROM unnest(show_trgm(upper(body))) trigram WHERE whole OR trigram ~ '^[a-z0-9]{3}$'
+        SELECT hashtext(trigram)
+        FROM unnest(show_trgm(upper(CASE WHEN whole THEN body ELSE regexp_replace(body, '[^ -~]', ' ', 'g') END))) trigram
+        WHERE whole OR trigram ~ '^[a-z0-9]{3}$'
         UNION
         SELECT hashtext(right(one, 3) || joint || left(other, 3))
         FROM string_to_array(upper(body), ' ') words,

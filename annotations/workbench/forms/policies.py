@@ -4,11 +4,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Lower
 from django.http import QueryDict
 
 from annotations.corpus.models import Collection, Policy
+from annotations.corpus.search import has
 from annotations.workbench.models import Project
 from summarizers.errors import BadInput
 
@@ -53,7 +54,7 @@ class PoliciesForm(forms.Form):
         ids = [pk for pk in self.asked.getlist("policies") if pk.isascii() and pk.isdigit() and len(pk) < 19]
         matching = self.among.exclude(pk__in=ids)
         for word in self.asked.get("find", "").replace("\0", "").split()[:10]:
-            matching = matching.filter(Q(service__name__icontains=word) | Q(title__icontains=word))
+            matching = matching.filter(has(word, "service__name", "title"))
         first = list(matching[: OFFERED + 1])
         return Offer(self.among.count(), list(self.among.filter(pk__in=ids)), first[:OFFERED], len(first) > OFFERED)
 
