@@ -7,7 +7,7 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import OperationalError, ProgrammingError, connection
+from django.db import DatabaseError, OperationalError, ProgrammingError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
@@ -27,6 +27,10 @@ def open_site() -> None:
         raise BadInput(
             f"The database cannot be opened: {cause}. Check DATABASE_URL; PostgreSQL also needs the postgres extra."
         ) from None
+    except DatabaseError as error:
+        if type(error) is not DatabaseError:
+            raise
+        raise BadInput(f"The database is damaged: {error}. Restore a backup into a new PRIVSUM_HOME.") from None
 
 
 def interrupt_on_every_stop_signal() -> None:

@@ -1,11 +1,13 @@
 """`privsum backup` and `privsum restore`."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
 import click
 from django.conf import settings
+from django.db import DatabaseError
 from django.utils import timezone
 
 from privsum_platform.home import SECRET_KEY_FILE
@@ -42,17 +44,29 @@ def restore(file: Path, replace: bool) -> None:
     from annotations.operations.backups import archive, restoring
     from annotations.operations.backups.writing import write_backup
 
+    before = f"before-restore-{timezone.now():%Y%m%d-%H%M%S}"
     with restoring.opened_backup(file) as (opened, manifest):
         if worker := live_workers().first():
             raise BadInput(f"The worker {worker} is running. Stop the site and its workers, and then restore.")
+        earlier = None
         if restoring.has_data():
             if not replace:
                 raise BadInput("This site has data of its own. Restore into an empty one, or add --replace.")
-            write_backup(earlier := settings.PRIVSUM_HOME / f"before-restore-{timezone.now():%Y%m%d-%H%M%S}.zip")
+            write_backup(earlier := settings.PRIVSUM_HOME / f"{before}.zip")
             click.echo(f"What the site held is kept in {earlier}.")
-        restoring.restore(opened, manifest)
+        try:
+            restoring.restore(opened, manifest)
+        except (DatabaseError, OSError, KeyboardInterrupt) as error:
+            cause = " ".join(str(error).split()) or "interrupted"
+            way_back = f", or go back by restoring {earlier}" if earlier else ""
+            raise BadInput(
+                f"The restore stopped part way ({cause}), and the site is incomplete. Restore again{way_back}."
+            ) from None
+        if earlier:  # Or else they belong to another database that shares this home or bucket.
+            restoring.delete_other_files(opened)
         key = opened.read(archive.SECRET_KEY).decode() if archive.SECRET_KEY in opened.namelist() else ""
-    if key and not os.environ.get("PRIVSUM_SECRET_KEY"):
+    if key not in ("", settings.SECRET_KEY) and not os.environ.get("PRIVSUM_SECRET_KEY"):
+        shutil.copy(settings.PRIVSUM_HOME / SECRET_KEY_FILE, settings.PRIVSUM_HOME / f"{before}.key")
         (settings.PRIVSUM_HOME / SECRET_KEY_FILE).write_text(key)
     audit.record(BY, f"Restored {file.name}, of {manifest['made']}")
     click.echo(f"Restored {_contents(manifest)}, as of {manifest['made']}.")

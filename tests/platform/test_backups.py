@@ -2,19 +2,25 @@ import json
 import sqlite3
 import threading
 import zipfile
-from contextlib import closing
+from contextlib import closing, nullcontext, suppress
+from random import Random
 
 import boto3
 import pytest
 from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import connection
 from moto.server import ThreadedMotoServer
 
 from annotations.corpus.models import Collection, Service
-from annotations.operations.backups import writing
+from annotations.operations.backups import restoring, writing
 from benchmarks.running_postgres import postgres_folder, running_postgres
+from summarizers.errors import BadInput
 from tests.annotations.rest.world import World
 from tests.support import DEMO, POLICY, privsum, require, zip_of
+
+ADD_A_COLLECTION = "from annotations.corpus.models import Collection; print(Collection.objects.create(name='new').pk)"
 
 
 def contents(path):
@@ -37,6 +43,13 @@ def bucket():
     boto3.client("s3", "us-east-1", endpoint_url=url, **keys).create_bucket(Bucket="lab")
     yield {"PRIVSUM_S3_BUCKET": "lab", "AWS_ENDPOINT_URL": url, **{name.upper(): key for name, key in keys.items()}}
     server.stop()
+
+
+@pytest.fixture
+def another_url():
+    """An empty database of the kind that the suite is running on."""
+    with running_postgres() if connection.vendor == "postgresql" else nullcontext("") as url:
+        yield url
 
 
 @pytest.mark.slow
@@ -80,6 +93,51 @@ def test_a_backup_holds_one_moment_and_holds_up_no_write(transactional_db, tmp_p
     rows = writing.write_backup(tmp_path / "a.zip")["rows"]
     assert (rows["corpus.collection"], rows["corpus.service"], Service.objects.count()) == (0, 0, 1)
     assert (tmp_path / "a.zip").stat().st_mode & 0o077 == 0
+
+
+def test_a_file_that_was_half_written_when_the_backup_began_is_held_whole(transactional_db, tmp_path, monkeypatch):
+    name, one_moment = default_storage.save("models/growing", ContentFile(b"half")), writing._one_moment
+
+    def once_it_is_written():
+        (settings.MEDIA_ROOT / name).write_bytes(b"half and half")
+        return one_moment()
+
+    monkeypatch.setattr(writing, "_one_moment", once_it_is_written)
+    writing.write_backup(tmp_path / "a.zip")
+    with restoring.opened_backup(tmp_path / "a.zip") as (backup, _):
+        assert backup.read(f"files/{name}") == b"half and half"
+
+
+def test_a_damaged_backup_is_refused_or_has_all_that_it_had(transactional_db, tmp_path):
+    default_storage.save("models/some", ContentFile(b"weights"))
+    writing.write_backup(tmp_path / "a.zip")
+    whole, held, chance, refused = (tmp_path / "a.zip").read_bytes(), contents(tmp_path / "a.zip"), Random(0), 200
+    for _ in range(refused):
+        damaged = bytearray(whole)
+        damaged[chance.randrange(len(whole))] ^= 1 << chance.randrange(8)
+        (tmp_path / "b.zip").write_bytes(damaged)
+        with suppress(BadInput), restoring.opened_backup(tmp_path / "b.zip"):
+            assert contents(tmp_path / "b.zip") == held
+            refused -= 1
+    assert refused > 50
+
+
+@pytest.mark.slow
+def test_a_restore_reuses_no_id_spares_other_files_and_says_if_it_stops(transactional_db, tmp_path, another_url):
+    def there(*arguments):
+        return privsum(tmp_path / "lab", *arguments, DATABASE_URL=another_url)
+
+    deleted = Collection.objects.create(name="deleted").pk
+    Collection.objects.all().delete()
+    writing.write_backup(tmp_path / "a.zip")
+    (other := tmp_path / "lab/files/models/other").parent.mkdir(parents=True)
+    other.write_text("Of another database, in the same home")
+    assert there("restore", "a.zip").returncode == 0 and other.exists()
+    assert there("manage", "shell", "-v0", "-c", ADD_A_COLLECTION).stdout == f"{deleted + 1}\n"
+    with zipfile.ZipFile(tmp_path / "a.zip") as backup:
+        files = {name: backup.read(name) for name in backup.namelist()}
+    (tmp_path / "b.zip").write_bytes(zip_of(files | {"tables/corpus.collection.jsonl": '{"name": null}\n'}))
+    assert "incomplete. Restore again, or go back by restoring" in there("restore", "b.zip", "--replace").stderr
 
 
 @pytest.mark.slow

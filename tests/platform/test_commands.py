@@ -106,3 +106,5 @@ def test_the_doctor_says_what_works_and_how_to_mend_the_rest(home):
     assert "privsum worker --queues quick,cpu,gpu" in run.stdout and "privsum download wordnet" in run.stdout
     broken = privsum(home, "doctor", DATABASE_URL=f"sqlite:///{home}/no/folder").stdout
     assert "Check DATABASE_URL" in broken and "It needs the database" in broken
+    (home / "cut.sqlite3").write_bytes((home / "privsum.sqlite3").read_bytes()[:20_000])
+    assert "Restore a backup" in privsum(home, "doctor", DATABASE_URL=f"sqlite:///{home}/cut.sqlite3").stdout

@@ -7,19 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from django.apps import apps as current_apps
 from django.apps.registry import Apps
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
-from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from annotations.operations.backups import archive
+from annotations.operations.backups import archive, counters
 from summarizers.errors import BadInput
 
 ROWS_AT_ONCE = 200
@@ -30,23 +29,31 @@ UNASKED = ("auth.permission", "contenttypes.", "inference.riskmodel", "operation
 @contextmanager
 def opened_backup(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     """It and its manifest. All of it is checked first, so that a damaged one replaces nothing."""
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    with file:
+        yield _checked(file, path)
+
+
+def _checked(file: BinaryIO, path: Path) -> tuple[zipfile.ZipFile, dict[str, Any]]:
     damaged = BadInput(f"{path} is damaged, or is not a PrivSum backup. Nothing was changed.")
     try:
-        backup = zipfile.ZipFile(path)
+        backup = zipfile.ZipFile(file)
         manifest = json.loads(backup.read(archive.MANIFEST))
         unknown = set(map(tuple, manifest["migrations"])) - set(MigrationLoader(None).graph.nodes)
         if manifest["format"] > archive.FORMAT or unknown:
             raise BadInput(f"{path} was made by a newer PrivSum ({manifest['privsum']}). Upgrade to restore it.")
         names = backup.namelist()
         strays = [name for name in names if ".." in Path(name).parts or "//" in name]
-        if backup.testzip() or strays or set(map(archive.table_file, manifest["rows"])) - set(names):
+        expected = map(archive.table_file, [*manifest["rows"], *manifest["last_ids"]])
+        files = {name for name in names if name.startswith(archive.FILES)}
+        if backup.testzip() or strays or set(expected) - set(names) or len(files) != manifest["files"]:
             raise damaged
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError):
         raise damaged from None
-    with backup:
-        yield backup, manifest
+    return backup, manifest
 
 
 def has_data() -> bool:
@@ -58,9 +65,8 @@ def has_data() -> bool:
 
 
 def restore(backup: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
-    """It replaces whatever the site holds."""
-    names = [name for name in backup.namelist() if name.startswith(archive.FILES)]
-    for name in names:
+    """It replaces whatever the database holds."""
+    for name in {name for name in backup.namelist() if name.startswith(archive.FILES)}:
         default_storage.delete(name.removeprefix(archive.FILES))
         with backup.open(name) as file:
             default_storage.save(name.removeprefix(archive.FILES), File(file))
@@ -70,6 +76,10 @@ def restore(backup: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
     until_then = [(step, back) for step, back in steps if [step.app_label, step.name] in manifest["migrations"]]
     _fill(backup, manifest, executor.migrate([], until_then).apps)
     call_command("migrate", verbosity=0, interactive=False)
+
+
+def delete_other_files(backup: zipfile.ZipFile) -> None:
+    names = set(backup.namelist())
     for name in archive.stored_files():
         if archive.FILES + name not in names:
             default_storage.delete(name)
@@ -96,6 +106,4 @@ def _fill(backup: zipfile.ZipFile, manifest: dict[str, Any], then: Apps) -> None
                     model(**{name: archive.from_json(fields[name], value) for name, value in row.items()})
                     for row in rows
                 )
-    with connection.cursor() as cursor:
-        for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
-            cursor.execute(statement)
+    counters.continue_after(manifest["last_ids"], tables)

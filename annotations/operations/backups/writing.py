@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,7 +19,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 from django.utils import timezone
 
-from annotations.operations.backups import archive
+from annotations.operations.backups import archive, counters
 from summarizers.errors import BadInput
 
 ROWS_AT_ONCE = 200
@@ -45,12 +46,13 @@ def write_backup(path: Path) -> dict[str, Any]:
 
 def _fill(backup: zipfile.ZipFile) -> dict[str, Any]:
     """A file is stored before its row and deleted after it, so files are copied both before and after the rows."""
-    files: set[str] = set()
+    files: dict[str, int] = {}
     _copy_files(backup, files)
     with _one_moment():
         migrations = sorted(MigrationRecorder(connection).applied_migrations())
         kept = {label: model for label, model in archive.tables(apps).items() if not label.startswith(archive.FLEETING)}
         counts = {label: _copy_rows(backup, label, model) for label, model in kept.items()}
+        last_ids = counters.last_ids(kept)
     _copy_files(backup, files)
     manifest = {
         "format": archive.FORMAT,
@@ -58,6 +60,7 @@ def _fill(backup: zipfile.ZipFile) -> dict[str, Any]:
         "made": timezone.now().isoformat(timespec="seconds"),
         "migrations": migrations,
         "rows": counts,
+        "last_ids": last_ids,
         "files": len(files),
     }
     if not os.environ.get("PRIVSUM_SECRET_KEY"):  # One from the environment is its owner's to keep.
@@ -87,13 +90,16 @@ def _copy_rows(backup: zipfile.ZipFile, label: str, model: type[Model]) -> int:
     return count
 
 
-def _copy_files(backup: zipfile.ZipFile, copied: set[str]) -> None:
+def _copy_files(backup: zipfile.ZipFile, sizes: dict[str, int]) -> None:
+    """One that was still being written is copied again, and a zip's reader takes the later of the two."""
     for name in archive.stored_files():
-        if name not in copied:
-            with (
-                suppress(FileNotFoundError),  # An upload whose job has just ended.
-                default_storage.open(name) as stored,
-                backup.open(archive.FILES + name, "w", force_zip64=True) as copy,
-            ):
-                shutil.copyfileobj(stored, copy)
-                copied.add(name)
+        # An upload is gone as soon as its job ends.
+        with suppress(FileNotFoundError), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Duplicate name")
+            if name not in sizes or sizes[name] != default_storage.size(name):
+                with (
+                    default_storage.open(name) as stored,
+                    backup.open(archive.FILES + name, "w", force_zip64=True) as copy,
+                ):
+                    shutil.copyfileobj(stored, copy)
+                sizes[name] = backup.getinfo(archive.FILES + name).file_size
