@@ -22,7 +22,7 @@ from annotations.workbench.models import Project, QualityReport, Text
 from summarizers.errors import BadInput, listed
 
 COUNTED_UP_TO = 10_000
-LABELLING = "is a project on this text. Delete it first, which is possible only while it has no labels."
+DELETE_FIRST = "Delete it first, which is possible only while it has no labels."
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,8 @@ def of_dataset(dataset: Dataset) -> Dependents:
         for model in kind.objects.filter(snapshot__dataset=dataset).exclude(origin=kind.Origin.FOLD)
     ]
     obstacles = _users_of(versions, frozen, dataset)
+    judging = Project.objects.filter(experiment__in=_experiments(dataset).values("pk")).exclude(source=collection)
+    obstacles += [(one, f"judges an experiment that was trained on it. {DELETE_FIRST}") for one in judging]
     importing = Job.objects.unfinished().filter(batch__collection=collection)
     return Dependents(
         lost=[
@@ -117,11 +119,10 @@ def delete_dataset(dataset: Dataset) -> None:
 
 
 def of_person(person: User) -> Dependents:
-    kept = _counted(label=Label.objects.filter(author=person))
-    kept += _named("Their place in the projects", Project.objects.filter(members__user=person))
+    kept = [f"{phrase}, under the name {_former(person)}" for phrase in _work_of(person)]
     return Dependents(
-        lost=["Their name and password", *_counted(token=person.tokens.all())],
-        kept=[f"{phrase}, under the name {_former(person)}" for phrase in kept],
+        lost=["Their account's name and password", *_counted(token=person.tokens.all())],
+        kept=[*kept, "Their name, wherever the audit log or a study's history has it"],
         obstacles=[(person, ONLY_ADMIN)] if is_only_admin(person) else [],
     )
 
@@ -129,9 +130,8 @@ def of_person(person: User) -> Dependents:
 @transaction.atomic
 def delete_person(person: User) -> None:
     """Agreement figures need to know which labels had one author, so an author is made nameless."""
-    dependents = of_person(person)
-    dependents.check(person)
-    if not dependents.kept:
+    of_person(person).check(person)
+    if not _work_of(person):
         person.delete()
         return
     person.tokens.all().delete()
@@ -139,6 +139,11 @@ def delete_person(person: User) -> None:
     nameless = User(pk=person.pk, username=_former(person), is_active=False)
     nameless.set_unusable_password()
     nameless.save()
+
+
+def _work_of(person: User) -> list[str]:
+    places = _named("Their place in the projects", Project.objects.filter(members__user=person))
+    return [*_counted(label=Label.objects.filter(author=person)), *places]
 
 
 def _former(person: User) -> str:
@@ -157,7 +162,7 @@ def _users_of(
     projects = (Q(source=own.collection) if own else Q()) | Q(has_text)
     readers = Dataset.objects.filter(readings__segmentation__version__in=versions)
     return [
-        *((one, LABELLING) for one in Project.objects.filter(projects)),
+        *((one, f"is a project on this text. {DELETE_FIRST}") for one in Project.objects.filter(projects)),
         *(
             (one, "has this text in a snapshot. Delete that dataset first.")
             for one in dict.fromkeys([*frozen.distinct(), *readers.distinct()])

@@ -12,6 +12,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import admins_only, user_of
+from annotations.corpus.models import PolicyVersion
+from annotations.corpus.search import has
 from annotations.studies import actions, building
 from annotations.studies.datasheet import exclusion_rules
 from annotations.studies.display import screen_context
@@ -85,8 +87,10 @@ def policies(request: HttpRequest, pk: int) -> HttpResponse:
     study, search = _draft(pk), PolicySearchForm(request.GET)
     candidates = candidate_services(study)
     if search.is_valid():
-        filters = {"name__icontains": search.cleaned_data["q"], "words__lte": search.cleaned_data["longest"]}
-        candidates = candidates.filter(**{lookup: value for lookup, value in filters.items() if value})
+        if words := search.cleaned_data["q"]:
+            candidates = candidates.filter(has(words, "name"))
+        if longest := search.cleaned_data["longest"]:
+            candidates = candidates.filter(words__lte=longest)
     if request.method == "POST":
         if "draw" in request.POST:
             building.draw_policies(study, candidates, number_in(request.POST.get("count")))
@@ -158,7 +162,9 @@ def summaries(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     draft = Draft(get_object_or_404(Study, pk=pk))
     policy = get_object_or_404(draft.study.policies, pk=number)
     stimuli = [(draft.names[one.pk], draft.stimuli.get((number, one.pk))) for one in draft.conditions]
-    return render(request, "studies/summaries.html", {"study": draft.study, "policy": policy, "stimuli": stimuli})
+    is_stored = PolicyVersion.objects.filter(pk__in=policy.versions).count() == len(policy.versions)
+    context = {"study": draft.study, "policy": policy, "stimuli": stimuli, "is_stored": is_stored}
+    return render(request, "studies/summaries.html", context)
 
 
 @admins_only

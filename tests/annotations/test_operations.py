@@ -17,10 +17,11 @@ from annotations.jobs.actions import enqueue
 from annotations.jobs.models import WORKER_SILENCE, Worker
 from annotations.labels.models import Label
 from annotations.operations.models import AuditEntry
+from annotations.studies.models import Stimulus
 from annotations.workbench.models import Project
 from tests.annotations.rest.support import Script
 from tests.annotations.test_experiments import run
-from tests.support import POLICY, finished
+from tests.support import CALM, POLICY, finished, work_off
 from workers.cache import loaded
 
 PHRASE = "a long test phrase"
@@ -45,7 +46,11 @@ def test_a_new_person_sets_their_password_by_a_link_that_works_once(admin_client
 def test_the_last_admin_can_be_neither_demoted_nor_deleted(admin_client, admin_user):
     for address, form in (("role", {"role": "member"}), ("delete", {"name": "admin"})):
         assert "is the only admin" in admin_client.post(f"/site/people/{admin_user.pk}/{address}/", form).text
-    assert User.objects.get().is_staff
+    repair = f"/admin/accounts/user/{admin_user.pk}/"
+    assert admin_client.post(f"{repair}delete/", {"post": "yes"}).status_code == 403
+    form = {"username": "renamed", "date_joined_0": "2026-01-01", "date_joined_1": "12:00"}
+    admin_client.post(f"{repair}change/", form)
+    assert User.objects.values_list("username", "is_staff", "is_active").get() == ("renamed", True, True)
 
 
 def test_ten_wrong_passwords_pause_that_name_from_that_address_alone(db):
@@ -111,6 +116,26 @@ def test_nothing_that_a_project_labels_can_be_deleted(dataset, admin_client):
     assert "Ducks" in admin_client.get(url).text
     assert admin_client.post(url, {"name": "terms"}).status_code == 400
     assert Dataset.objects.exists()
+
+
+def test_a_dataset_stays_while_a_project_judges_an_experiment_that_it_trained(dataset, practices, admin_client):
+    experiment = run(practices, "svm-tfidf")
+    Experiment.objects.update(training_snapshot=dataset.snapshots.get())
+    Project.objects.create(name="Verdicts", source=practices.collection, experiment=experiment.pk)
+    refusal = admin_client.post(f"/site/datasets/{dataset.pk}/delete/", {"name": "terms"}).text
+    assert "“Verdicts” judges an experiment" in refusal and Experiment.objects.exists()
+
+
+def test_a_draft_study_says_which_policy_has_lost_a_document(db):
+    admin = Script("ada", admin=True)
+    admin.made("policies/", text=CALM, service="Acme", title="Terms")
+    added = admin.made("policies/", text=POLICY, service="Acme", title="Privacy")
+    study = f"studies/{admin.expect(201, 'post', 'studies/', name='Pilot')['id']}/"
+    admin.send("post", f"{study}policies/", {"services": [added["service"]]})
+    admin.expect(204, "post", f"policies/{added['policy']}/delete/", name="Privacy")
+    admin.send("post", f"{study}conditions/", {"system": "lead", "sentences": 3})
+    work_off()
+    assert "One of its documents has been deleted" in Stimulus.objects.get().problem
 
 
 @pytest.mark.parametrize("has_labelled", [False, True])

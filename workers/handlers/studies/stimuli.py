@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 
+from annotations.corpus.models import Segmentation
 from annotations.corpus.queries import contract_of, segmentations_by_id
 from annotations.datasets.snapshots import example_of
 from annotations.jobs.leases import Lease
@@ -63,6 +64,8 @@ def _example(policy: StudyPolicy) -> Example:
         return example_of(policy.contract)
     if policy.service is None:
         raise Unusable("Its service has been removed from the site.")
+    if Segmentation.objects.filter(pk__in=policy.segmentations).count() < len(policy.segmentations):
+        raise Unusable("One of its documents has been deleted. Remove it from the study, and add it again.")
     return Example(policy.service.key, contract_of(segmentations_by_id(policy.segmentations)))
 
 
