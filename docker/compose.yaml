@@ -11,9 +11,14 @@ x-privsum: &privsum
     PRIVSUM_SECRET_KEY: ${PRIVSUM_SECRET_KEY:?Set it to 50 or more random characters}
     PRIVSUM_URL: ${PRIVSUM_URL:?Set it to the https address of the site}
     PRIVSUM_PROXY: "*" # The port is published on loopback alone.
+    PRIVSUM_ALLOWED_HOSTS:
+    PRIVSUM_API_RATE:
+    PRIVSUM_FETCH_PRIVATE:
+    PRIVSUM_MIRROR:
     PRIVSUM_CHAT_URL:
     PRIVSUM_CHAT_KEY:
     PRIVSUM_S3_BUCKET:
+    AWS_DEFAULT_REGION:
     AWS_ENDPOINT_URL:
     AWS_ACCESS_KEY_ID:
     AWS_SECRET_ACCESS_KEY:
