@@ -20,7 +20,7 @@ from summarizers.text.damage import if_damaged
 from summarizers.text.decoding import clean
 from summarizers.text.names import NAME_LENGTH
 from summarizers.text.sentences import SPLITTER
-from summarizers.types import NO_LEAD_IN, Boundary, Document, Heading
+from summarizers.types import NO_LEAD_IN, RISKY, Boundary, Document, Heading
 
 ALTERED = "its privsum field no longer fits its text. Remove that field to have the text split anew."
 
@@ -160,7 +160,11 @@ def _recognised(marks: Sequence[Mark], exported: Sequence[Mark], is_alone: bool)
         if not mark.part:
             left.setdefault((mark.start, mark.end, mark.label, frozenset(mark.categories or ())), []).append(mark)
     back = [mark._replace(echo=True) for mark in exported if mark.part]
-    for mark in marks:
+    # A class can be changed while the box with its old case is left alone.
+    sides = {(mark.start, mark.end, mark.case): mark.label in RISKY for mark in exported if mark.case}
+    for given in marks:
+        is_risky = given.label in RISKY
+        mark = given if sides.get((*given[:2], given.case), is_risky) == is_risky else given._replace(case="")
         twins = left.get((mark.start, mark.end, mark.label, frozenset(mark.categories or ())), [])
         twins = [one for one in twins if mark.case in ("", one.case) and mark.origin == IMPORTED]
         author = "" if is_alone else mark.author

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
-from summarizers.corpora.marks import ADJUDICATED, MAJORITY, PREDICTED, PSEUDONYM, Mark, covered
+from summarizers.corpora.marks import ADJUDICATED, IMPORTED, MAJORITY, PREDICTED, PSEUDONYM, Mark, covered
 from summarizers.text.segments import cut
 from summarizers.types import CLASSES, RISKY, Boundary, Document
 
@@ -48,10 +48,12 @@ class _Units:
         before, replaced, added = self._by_unit(stored), set(), []
         outdated: set[tuple[Mark, int]] = set()
         for number, new in sorted(self._by_unit(incoming).items()):
-            unit, old = self._units[number], before.get(number, [])
+            unit, old, new = self._units[number], before.get(number, []), _without_own_votes(new, present)
             gone = {mark for mark in old if not mark.resolves and any(_replaces(one, mark) for one in new)}
             outdated.update((mark, number) for mark in gone)
             verdict = self._verdict(unit, [mark for mark in old if mark not in gone], new, settled)
+            if all(mark.echo for mark in new) and any(mark.resolves for mark in new):
+                verdict = _corrected(verdict, present.outcomes.get((unit.start, True)))
             self._counts["labelled"] += bool(verdict)
             if not _is_known(unit, new, verdict, present):
                 replaced |= gone | {mark for mark in old if mark.resolves and verdict}
@@ -132,6 +134,22 @@ def _outcome_of(unit: Boundary, marks: Sequence[Mark]) -> list[Mark]:
         label=worst.label, origin=worst.origin, note=next(filter(None, (one.note for one in siding)), "")
     )
     return [whole._replace(case=case) for case in sorted({mark.case for mark in siding} - {""}) or [""]]
+
+
+def _corrected(verdict: list[Mark], was: Outcome | None) -> list[Mark]:
+    """An export that comes back with another class still names the origin and the cases of the old one."""
+    if not (was and verdict) or verdict[0].label in ("", was[0]):
+        return verdict
+    outdated = was[1] if (was[0] in RISKY) != (verdict[0].label in RISKY) else ()
+    kept = [mark for mark in verdict if mark.case not in outdated] or [verdict[0]._replace(case="")]
+    return [mark._replace(origin=IMPORTED) for mark in kept]
+
+
+def _without_own_votes(new: list[Mark], present: Present) -> list[Mark]:
+    """The dataset's own annotators, back under their pseudonyms beside a correction, are no further people."""
+    signed = [mark for mark in new if mark.echo and re.fullmatch(PSEUDONYM.format(r"\d+"), mark.author)]
+    is_own = all(anonymous(mark) in present.spans for mark in signed)
+    return [mark for mark in new if mark not in signed] if is_own else new
 
 
 def _is_known(unit: Boundary, new: Sequence[Mark], verdict: Sequence[Mark], present: Present) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from summarizers.corpora.marks import GIVEN, ROWS, Mark, Marked
+from summarizers.corpora.marks import GIVEN, IMPORTED, ROWS, Mark, Marked
 from summarizers.errors import BadInput
 from summarizers.text import limits
 from summarizers.types import NO_LEAD_IN, Boundary, Document, Heading
@@ -41,6 +41,11 @@ class Lines:
         times = self._seen[annotator, line.text]
         if (earlier := self._lines.setdefault((line.start, line.text, times), line)) is not line:
             earlier.marks += line.marks
+            if any(mark.author for mark in earlier.marks) and any(map(_is_unsigned, earlier.marks)):
+                raise BadInput(
+                    f"{line.place}: this sentence has rows with and without an annotator, and one without would "
+                    "overrule the others. Name its annotator, or give it the origin adjudicated."
+                )
         return times < 2
 
     def marked(self) -> Marked:
@@ -57,6 +62,10 @@ class Lines:
         places = [line.place for line in lines]
         splitter = GIVEN if is_placed else ROWS
         return Marked(places[0], document, list(marks), splitter, whole=False, settled=self.settled, places=places)
+
+
+def _is_unsigned(mark: Mark) -> bool:
+    return mark.resolves and mark.origin == IMPORTED and not (mark.author or mark.echo)
 
 
 def one_below_another(texts: Sequence[str], above: Document | None = None) -> Document:

@@ -77,7 +77,9 @@ def _task(one: Labelled, model: str) -> dict[str, Any]:
         return [region | {"from_name": control, "type": "labels", "value": value}, *([case] if cases else [])]
 
     labelled = [result for region in _regions(one) for result in results("resolved", *region)]
-    task = {"data": {"text": text, **_about(one)}, "annotations": [{"result": labelled}] if labelled else []}
+    # Label Studio makes an imported annotation the ground truth unless it says otherwise.
+    annotation = {"result": labelled, "ground_truth": False}
+    task = {"data": {"text": text, **_about(one)}, "annotations": [annotation] if labelled else []}
     if one.predictions:
         predicted = [
             result | {"score": guess.risk}

@@ -9,7 +9,7 @@ import django_filters
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
 from rest_framework import serializers
 
-from annotations.corpus.models import PolicyVersion
+from annotations.corpus.models import Policy, PolicyVersion
 from annotations.labels.api import realigned
 from annotations.labels.models import CLASS_CHOICES, Label, Origin
 from annotations.rest.access import Who
@@ -21,7 +21,7 @@ _REIMPORTED = Label.objects.filter(version=OuterRef("version"), batch__gt=OuterR
 _ANSWERING = Assignment.objects.filter(label=OuterRef("pk"), state=State.LABELLED)
 CURRENT = Case(
     When(placement__isnull=False, then=~realigned("placement__alignment")),
-    When(batch__isnull=False, then=~Exists(_REIMPORTED)),
+    When(batch__isnull=False, then=~Exists(_REIMPORTED) & Exists(Policy.objects.filter(current=OuterRef("version")))),
     default=Exists(_ANSWERING) | Exists(Item.objects.filter(ruling=OuterRef("pk"))),
 )
 
