@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, get_resolver, path
 from django.utils.http import content_disposition_header
@@ -20,6 +20,7 @@ from rest_framework.response import Response
 from annotations.accounts.models import User
 from annotations.rest.access import Entitled, Throttle, TokenAuthentication, Who
 from annotations.rest.bodies import JSONParser
+from annotations.rest.idempotency import Once
 from annotations.rest.listing import Filtering, Pages, Paging
 from annotations.rest.routes import ONE, Route, declare
 
@@ -80,7 +81,11 @@ class Resource(viewsets.GenericViewSet):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.locate()
+        try:
+            self.locate()
+        except Http404:
+            if Once(request).earlier_answer() is None:  # That request may have deleted it.
+                raise
 
     def locate(self) -> None:
         if "pk" in self.kwargs:

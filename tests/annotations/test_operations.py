@@ -146,3 +146,9 @@ def test_a_deleted_persons_labels_stay_without_their_name(dataset, admin_client,
     others = User.objects.exclude(username="admin").values_list("username", "is_active")
     assert list(others) == [(f"former member {member.pk}", False)] * has_labelled
     assert Label.objects.filter(author=member.pk).count() == has_labelled
+
+
+def test_a_delete_that_is_sent_again_with_its_key_gets_the_same_answer(dataset, admin_client):
+    url = f"/api/v1/datasets/{dataset.pk}/delete/"
+    answers = [admin_client.post(url, {"name": "terms"}, headers={"Idempotency-Key": key}) for key in "aab"]
+    assert [answer.status_code for answer in answers] == [204, 204, 404]
