@@ -62,13 +62,15 @@ def study_methods(collected: Collected) -> str:
         f"({f'“{one.name}”, ' if one.name else ''}{draft.lengths[one.pk]:.0f} words on average)"
         for one in draft.conditions
     ]
+    unfilled = len(collected.having([Standing.COMPLETE])) < study.size
     sentences = [
         *provisos(draft),
         f"We compared {len(conditions)} conditions within participants: {'; '.join(conditions)}.",
         f"Each participant rated all of them for {study.policies_each} of a pool of {len(draft.policies)} policies, "
         f"{study.get_layout_display().lower()}, {'after reading' if study.shows_policy else 'without first reading'} "
         "the policy, and without being told which system made which summary.",
-        "Their order followed a Williams square, and policies were balanced over participants.",
+        "Their order followed a Williams square, and policies were balanced over the planned slots.",
+        *["Not every slot was completed, so the ratings analysed are not balanced."] * unfilled,
         *_asked(draft),
         "The design, the summaries, the exclusion rules and the primary question "
         f"({next(one.analysed_as for one in draft.questions if one.primary)}) were frozen before anyone joined.",
@@ -84,6 +86,8 @@ def _asked(draft: Draft) -> Iterator[str]:
         yield f"For {_listed(items)}, participants chose the best and the worst summary, which score 1 and -1."
     if draft.asked(Kind.CONTENT):
         yield "Questions on a policy's content were answered from its first summary alone, before anything else of it."
+        if any(one.presentation == Presentation.HIGHLIGHTS for one in draft.conditions):
+            yield "Where that summary was highlights, the whole policy was on the screen around them."
 
 
 def _who(collected: Collected) -> Iterator[str]:

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from annotations.accounts.access import admins_only
 from annotations.studies.builder_views import number_in
 from annotations.studies.forms import PowerForm
-from annotations.studies.models import StoredReport, Study
+from annotations.studies.models import Kind, StoredReport, Study
 from summarizers.ratings import power
 from summarizers.stats.crossed import FEWEST_RANDOM
 
@@ -27,7 +27,8 @@ def planner(request: HttpRequest) -> HttpResponse:
     form = PowerForm(values | request.GET.dict())
     context: dict[str, object] = {"form": form, "study": study, "pilots": pilots, "runs": power.RUNS}
     context["pilot"] = None if "noise" in request.GET else pilot
-    if form.is_valid():
+    context["on_content"] = on_content = study and study.questions.filter(primary=True, kind=Kind.CONTENT).exists()
+    if form.is_valid() and not on_content:
         data = form.cleaned_data
         spread = power.Spread(**{name: data[name] for name in asdict(power.Spread())})
         powers = power.plan(data["each"], data["difference"], spread, data["systems"])

@@ -159,6 +159,8 @@ class Draft(Script):
             yield f"Summaries that are empty, and will be shown as such: {empty}."
         if not self.study.shows_policy and any(one.presentation == Presentation.HIGHLIGHTS for one in self.conditions):
             yield "Highlights show the whole policy, which this design otherwise hides."
+        if self.asked(Kind.CONTENT) and any(one.presentation == Presentation.HIGHLIGHTS for one in self.conditions):
+            yield "Highlights show the whole policy, so a content question can be answered from outside the summary."
         yield from self.unchecked
 
     def _conduct_cautions(self) -> Iterator[str]:

@@ -9,6 +9,7 @@ import click
 from privsum_platform.cli.output import prepare_folder, replace_file
 from summarizers.ratings.codebook import Scale, parse_scale, read_codebook
 from summarizers.ratings.sheet import read_sheet
+from summarizers.text.damage import if_damaged
 from summarizers.text.sources import single_file
 
 LARGEST_FILE = 200 * 2**20
@@ -28,11 +29,11 @@ def ratings(file: Path, scale: str | None, codebook: Path | None, output: str, o
     FILE is a CSV or xlsx table with the columns rater, document, system, question and score.
     """
     source, described = single_file(file), codebook and single_file(codebook)
-    scales = read_codebook(described.read(), described.name) if described else None
+    scales = read_codebook(described.read(), described.name) if described else _exported_scales(file)
     usual = parse_scale(scale) if scale else None if codebook else Scale()
     sheet = read_sheet(source.read(LARGEST_FILE), source.name, usual, scales)
     beside = file.with_name(file.name.rpartition("ratings")[0] + "codebook.csv")
-    if not codebook and beside.is_file():
+    if not scales and beside.is_file():
         click.echo(f"Warning: {beside} was not used, so higher counts as better. Name it with --codebook.", err=True)
     if out:
         prepare_folder(out)
@@ -52,6 +53,15 @@ def ratings(file: Path, scale: str | None, codebook: Path | None, output: str, o
         stylesheet = files("privsum_platform").joinpath("static/privsum.css").read_text(encoding="utf-8")
         _write(report_files(sheet, results, report, method, stylesheet), out, inputs=[file, *filter(None, [codebook])])
     click.echo(json.dumps(results.to_json(), ensure_ascii=False) if output == "json" else to_text(report))
+
+
+def _exported_scales(file: Path) -> dict[str, Scale] | None:
+    """A study's export has its scales in the manifest beside it."""
+    if not (manifest := Path(f"{file}.manifest.json")).is_file():
+        return None
+    with if_damaged(f"{manifest} has no scales that can be read. Download it again, or give --codebook."):
+        codebook = json.loads(single_file(manifest).read())["codebook"]
+        return {key: Scale(**one | {"labels": tuple(one["labels"])}) for key, one in codebook.items()}
 
 
 def _write(contents: dict[str, bytes], folder: Path, inputs: list[Path]) -> None:

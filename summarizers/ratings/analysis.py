@@ -74,7 +74,7 @@ def _describe(grid: Grid, system: int, scale: Scale) -> Description:
     margin = float(grid.model(rows).fit(scores).margin[0]) if varies else 0
     return Description(
         mean=mean,
-        ci=(max(scale.low, mean - margin), min(scale.high, mean + margin)) if varies else None,
+        ci=(max(scale.low, mean - margin), min(scale.high, mean + margin)) if margin >= DUST else None,
         median=median,
         median_ci=_median_interval(grid.model(rows), scores, points) if varies else None,
         sd=float(scores.std(ddof=1)) if varies else None,
@@ -125,6 +125,11 @@ def _limits(questions: Mapping[str, Findings]) -> Iterator[str]:
                 f"Comparisons{affected(keys)} rest on fewer than {FEWEST_RANDOM} {side}. These are treated as "
                 f"fixed, so the result holds for these {side} only."
             )
+    if keys := [key for key, one in questions.items() if one.has_unmatched]:
+        yield (
+            f"Some ratings{affected(keys)} have no counterpart for another system by the same rater on the same "
+            "document. The means count them and the paired differences do not, so the two can disagree."
+        )
     if keys := [key for key, one in questions.items() if not all(pair.paired for pair in one.pairs)]:
         yield (
             f"Some pairs of systems{affected(keys)} were seldom or never rated by one rater on one document. They are "

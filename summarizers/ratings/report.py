@@ -9,7 +9,7 @@ from summarizers.evaluation.tables import spell_p
 from summarizers.ratings.power import SIGNIFICANCE
 from summarizers.ratings.results import Correlation, Findings, Interval, Pair, Results
 from summarizers.stats.alpha import LEVELS
-from summarizers.stats.crossed import FEWEST_RANDOM
+from summarizers.stats.crossed import DUST, FEWEST_RANDOM
 
 NONE, BEHIND = "–", "†"
 DIRECTIONS = {"high": "Higher is better.", "low": "Lower is better.", "middle": "The midpoint is best."}
@@ -61,6 +61,8 @@ def finding(results: Results) -> str:
     if not own:
         return f"On {key}, only {best} was rated ({mean})."
     lead = f"On {key}, {best} was rated {'closest to the midpoint' if found.scale.best == 'middle' else 'best'}"
+    if ahead := [name for pair in own if (name := _winner(pair, found)) not in ("", best)]:
+        return f"{lead} overall ({mean}), but significantly behind {', '.join(ahead)} where both were rated."
     if level := [name for name, value in merit.items() if value == merit[best] and name != best]:
         return f"{lead} ({mean}), in a tie with {', '.join(level)}."
     if not beaten:
@@ -161,6 +163,10 @@ def methods(results: Results) -> str:
         )
     if not all(pair.paired for one in found for pair in one.pairs):
         sentences.append("Systems without such paired ratings were modelled apart and compared by Welch's method.")
+    if any(one.has_unmatched for one in found):
+        sentences.append("A paired difference leaves out ratings that have no counterpart for the other system.")
+    if any(pair.ci and pair.difference and pair.ci[1] - pair.ci[0] < DUST for one in found for pair in one.pairs):
+        sentences.append("Where a difference did not vary at all, a sign test took the place of the t test.")
     for side in dict.fromkeys(side for one in found for pair in one.pairs for side in pair.fixed):
         sentences.append(f"Where there were fewer than {FEWEST_RANDOM} {side}, they were treated as fixed.")
     if midpoints:

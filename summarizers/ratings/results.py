@@ -84,6 +84,11 @@ class Findings:
     correlations: dict[str, Correlation | None]
     spread: Spread | None
 
+    @property
+    def has_unmatched(self) -> bool:
+        """A paired difference left some ratings out."""
+        return any(one.n < self.systems[one.a].n + self.systems[one.b].n for one in self.pairs)
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -5,11 +5,13 @@ from collections import Counter
 import pytest
 from click.testing import CliRunner
 
+from annotations.exports.results import study_export
 from annotations.studies import actions, answering, building
 from annotations.studies.datasheet import study_methods
 from annotations.studies.exports import Collected
 from annotations.studies.models import Kind, Question, Standing, StoredReport
 from annotations.studies.readiness import Draft
+from privsum_platform.cli.export_files import save
 from privsum_platform.cli.ratings import ratings
 from summarizers.ratings.analysis import analyse
 from summarizers.ratings.report import finding
@@ -187,3 +189,38 @@ def test_the_planner_starts_from_a_pilots_own_spread(study, admin_client):
     assert 'name="policy" value="0.12"' in page and "<strong>6 participants" in page
     assert "12 participants and 8 policies, finds this difference <strong>100%" in page
     assert "Ratings always vary" in admin_client.get("/studies/power/?rater=0&policy=0&noise=0").text
+
+
+def test_an_exported_csv_takes_its_scales_from_its_manifest(db, tmp_path):
+    study = make_study(extra=[Question(kind=Kind.MIDPOINT, name="size", wording="How long?", options=["S", "M", "L"])])
+    Visitor(study).join().finish()
+    list(save(study_export(study, "csv"), path := tmp_path / "out.csv"))
+    assert "The midpoint is best." in CliRunner().invoke(ratings, [str(path)]).stdout
+    (tmp_path / "out.csv.manifest.json").write_text("{")
+    assert "has no scales that can be read" in str(CliRunner().invoke(ratings, [str(path)]).exception)
+
+
+def test_a_cancelled_update_leaves_the_report_marked_as_old(study, admin_client, no_plots):
+    url = f"/studies/{study.pk}/results/"
+    Visitor(study).join().finish()
+    admin_client.get(url)
+    work_off()
+    Visitor(study).join().finish()
+    admin_client.post(url)
+    study.refresh_from_db()
+    admin_client.post(f"/jobs/{study.report_job_id}/cancel/")
+    assert "has moved on" in admin_client.get(url).text
+
+
+def test_the_planner_and_the_methods_own_up_to_the_limits_of_content_questions(db, admin_client):
+    study = make_study(policies=2, size=3, opened=False)
+    study.conditions.update(presentation="highlights")
+    for policy in study.policies.all():
+        fields = {"name": f"c{policy.pk}", "wording": "Sold?", "options": ["Yes", "No"], "correct": 1, "primary": True}
+        building.save_question(study, Question(kind=Kind.CONTENT, policy=policy, **fields))
+    assert "cannot size this study" in admin_client.get(f"/studies/power/?study={study.pk}").text
+    assert any("answered from outside the summary" in caution for caution in Draft(study).cautions)
+    actions.open_study(study)
+    Visitor(study).join().finish()
+    text = study_methods(Collected(Draft(study)))
+    assert "the whole policy was on the screen" in text and "Not every slot was completed" in text

@@ -183,3 +183,17 @@ def test_the_papers_table_marks_who_is_significantly_behind_the_best(best, marke
     scores[..., 1] = scores[..., 0]
     table = means_table(analyse(sheet_of(scores, scale=Scale(best=best))), "means", "Means")
     assert [cell.startswith("†") for _, cell in table.rows] == marked
+
+
+def test_a_system_that_was_rated_only_on_easy_documents_is_not_simply_called_best():
+    hard = [Rating(f"r{rater}", f"hard{number}", "A", "q", 2) for rater in range(6) for number in range(10)]
+    easy = [
+        Rating(f"r{rater}", f"easy{number}", system, "q", score)
+        for rater in range(6)
+        for number in range(10)
+        for system, score in (("A", 5), ("B", 4))
+    ]
+    results = analyse(Sheet([*hard, *easy], {"q": Scale()}))
+    assert "B was rated best overall" in finding(results) and "significantly behind A" in finding(results)
+    assert any("no counterpart" in warning for warning in results.warnings)
+    assert "a sign test took the place" in methods(results) and results.questions["q"].systems["B"].ci is None
