@@ -53,7 +53,7 @@ def outlook(project: Project) -> Outlook | None:
     if sample.outdated or not judged:
         return plain
     found, unread = verdicts.risky(project).count(), verdicts.unread(project).count()
-    since = found - sample.found - risky
+    since = verdicts.risky(project).filter(read_before_sample=False).count() - risky
     then = remaining(sample.unread - judged, judged, risky)
     left = Estimate(*(min(unread, max(0, count - since)) for count in then))
     shares = (found / (found + count) if found + count else 1 for count in (left.value, left.high, left.low))

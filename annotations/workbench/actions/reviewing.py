@@ -71,7 +71,9 @@ def draw_sample(project: Project, size: int) -> Sample:
     unread = list(verdicts.unread(project).order_by("pk").values_list("pk", flat=True))
     if project.task != Task.RISKS or not unread:
         raise BadInput("There are no unread sentences to sample.")
-    sample = project.samples.create(unread=len(unread), found=verdicts.risky(project).count())
+    sample = project.samples.create(unread=len(unread))
+    verdicts.unread(project).filter(read_before_sample=True).update(read_before_sample=False)
+    verdicts.read(project).filter(read_before_sample=False).update(read_before_sample=True)
     drawn = Random(f"{project.seed}:{sample.pk}").sample(unread, min(size, len(unread)))
     places = {pk: {"sample": sample.pk, "priority": SAMPLED + place / len(drawn)} for place, pk in enumerate(drawn)}
     statements.update(Item, places)

@@ -68,11 +68,10 @@ class Text(models.Model):
 
 
 class Sample(models.Model):
-    """A random draw from the `unread` items, made when `found` risky ones were known."""
+    """A random draw from the `unread` items."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="samples")
     unread = models.PositiveIntegerField()
-    found = models.PositiveIntegerField()
     # Policies were added or changed after it, so it no longer speaks for what is unread.
     outdated = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
@@ -111,6 +110,8 @@ class Item(models.Model):
     closed = models.BooleanField(default=False)
     blind = models.BooleanField(default=False)
     sample = models.ForeignKey(Sample, models.SET_NULL, null=True, related_name="items")
+    # It had been read when the latest sample was drawn, so it is no part of what that one speaks for.
+    read_before_sample = models.BooleanField(default=False)
     gold = models.CharField(max_length=12, choices=Gold, blank=True)
     ruling = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
     # These follow from its ruling and its answers. Whatever changes those calls `statements.restate`.

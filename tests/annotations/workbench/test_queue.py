@@ -1,9 +1,11 @@
 from datetime import timedelta
 
 import numpy as np
+import pytest
 from django.utils import timezone
 from scipy.special import logit
 
+from annotations.workbench import progress
 from annotations.workbench.models import Assignment, Item
 from tests.annotations.workbench.campaign import (
     ACME,
@@ -150,3 +152,19 @@ def test_saving_and_fetching_take_a_fixed_number_of_queries(admin_client, django
         answer = ann.answer(cards[0], "neutral")
         with django_assert_max_num_queries(11):
             assert ann.send(answer)[0]["status"] == "saved"
+
+
+def test_relabelling_what_was_read_before_the_sample_leaves_its_estimate_alone(admin_client):
+    store(garden(130))
+    project = start(admin_client, order="document")
+    ann, bob, reviewer = Person(project, "ann"), Person(project, "bob"), Person(project, "rae", "reviewer")
+    early = ann.next(20)
+    ann.send(*(ann.answer(card, "bad" if at < 10 else "neutral") for at, card in enumerate(early)))
+    admin_client.post(f"{ann.url}sample/", {"size": 20})
+    ann.send(*(ann.answer(card, "bad" if at < 2 else "neutral") for at, card in enumerate(ann.next(20))))
+    left = progress.outlook(project).left
+    bob.send(*(bob.answer(card, "bad") for card in early[10:15]))
+    reviewer.rule(words_of(early[0]), "neutral")
+    assert progress.outlook(project).left == left
+    ann.label(ann.next(1)[0], "bad")
+    assert progress.outlook(project).left.value == pytest.approx(left.value - 1)
