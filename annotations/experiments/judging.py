@@ -16,7 +16,7 @@ from annotations.workbench.actions.projects import create_pooled_project
 from annotations.workbench.models import Project, Task
 from summarizers.errors import BadInput, unknown
 
-NOTHING_TO_JUDGE = "There is nothing to judge: these summaries are empty, or all that is in them has been judged."
+NOTHING_TO_JUDGE = "There is nothing to judge: these summaries are empty, or already judged or in an open project."
 
 
 @dataclass

@@ -13,7 +13,8 @@ from summarizers.types import SUPPORTED
 
 VOTES = Assignment.objects.filter(state=State.LABELLED, is_gold=False)
 # A sentence by its segmentation and number, and a written line by its service's id and its text.
-ByPlace = dict[tuple[int, int | str], Resolved]
+Place = tuple[int, int | str]
+ByPlace = dict[Place, Resolved]
 
 
 def votes_in(project: Project) -> QuerySet[Assignment]:
@@ -84,10 +85,19 @@ def resolved(text: Text) -> Iterator[tuple[Item, Resolved]]:
 
 
 def in_pools(experiment: int, task: str) -> ByPlace:
-    """What is resolved in an experiment's projects."""
+    """What is resolved in an experiment's projects. Where two hold one item, a ruling stands over annotators."""
     texts = Text.objects.filter(project__experiment=experiment, project__task=task).select_related("version__policy")
-    return {
-        (text.version.policy.service_id, item.claim) if item.claim else (text.segmentation_id, item.number): one
-        for text in texts.defer("version__text").order_by("id")
-        for item, one in resolved(text)
-    }
+    found = [(text, *own) for text in texts.defer("version__text").order_by("id") for own in resolved(text)]
+    found.sort(key=lambda row: row[2].origin != Origin.HUMAN)
+    return {_place(text, item): one for text, item, one in found}
+
+
+def in_other_pools(project: Project) -> set[Place]:
+    """What the experiment's other open projects hold, judged or not."""
+    others = Project.objects.filter(experiment=project.experiment, task=project.task, closed=False)
+    texts = Text.objects.filter(project__in=others.exclude(pk=project.pk)).select_related("version__policy")
+    return {_place(text, item) for text in texts.defer("version__text") for item in text.items.defer("context")}
+
+
+def _place(text: Text, item: Item) -> Place:
+    return (text.version.policy.service_id, item.claim) if item.claim else (text.segmentation_id, item.number)

@@ -157,3 +157,20 @@ def test_a_report_warns_when_only_what_a_model_put_first_was_read(admin_client, 
     warning = "in 5 services, annotators settled only 9% of the sentences, and the model default chose which"
     assert any(warning in one for one in run(shops, "lead", 3, "sentences").results.warnings)
     assert warning in admin_client.get(shops.snapshots.first().get_absolute_url()).text
+
+
+def test_a_second_pool_leaves_out_what_an_open_one_holds_and_a_ruling_stands_over_both(admin_client, shops):
+    def places(project):
+        return set(project.items.values_list("text__segmentation", "number"))
+
+    experiment = run(shops, "lead,random", 3, "sentences")
+    first = pool(admin_client, experiment, "sentences", "lead")
+    second = pool(admin_client, experiment, "sentences", "lead", "random")
+    assert places(second) and not places(first) & places(second)
+    Project.objects.update(closed=True)
+    again = pool(admin_client, experiment, "sentences", "lead")
+    Project.objects.update(closed=False)
+    reviewer, ruled = Person(first, "rae", "reviewer"), first.items.first()
+    reviewer.client.post(f"{reviewer.url}review/{ruled.pk}/", {"classes": "blocker"})
+    Person(again, "bob").label_all(lambda words: "neutral")
+    assert verdicts.in_pools(experiment.pk, first.task)[ruled.text.segmentation_id, ruled.number].classes == ["blocker"]

@@ -40,10 +40,12 @@ class Share:
             return sorted({line for output in self.outputs.values() for line in output.lines})
         return unjudged([at for output in self.outputs.values() for at in output.sentences or ()], self.tested.example)
 
+    def place_of(self, wanted: int | str) -> verdicts.Place:
+        return (self.tested.contract.service_id, wanted) if isinstance(wanted, str) else self.places[wanted]
+
     def verdicts(self, known: verdicts.ByPlace) -> dict:
         """For those of `wanted` that are resolved."""
-        service = self.tested.contract.service_id
-        found = {one: known.get((service, one) if isinstance(one, str) else self.places[one]) for one in self.wanted}
+        found = {one: known.get(self.place_of(one)) for one in self.wanted}
         return {one: Verdict(said.classes[0], said.cases) for one, said in found.items() if said}
 
 
@@ -70,18 +72,18 @@ def handle(lease: Lease) -> None:
     project = Project.objects.get(pk=lease.job.arguments["project"])
     experiment = Experiment.objects.get(pk=project.experiment or 0)
     lease.progress(0, "Gathering the summaries")
-    known = verdicts.in_pools(experiment.pk, project.task)
+    taken = verdicts.in_pools(experiment.pk, project.task).keys() | verdicts.in_other_pools(project)
     shares = shares_of(experiment, project.task, **project.pool)
-    pools = [(share.tested.segmentations, list(_pooled(share, known))) for share in shares]
+    pools = [(share.tested.segmentations, list(_pooled(share, taken))) for share in shares]
     if not (any(pool for _, pool in pools) or project.items.exists()):
         raise BadInput(NOTHING_TO_JUDGE)
     store_pool(lease, project, pools)
 
 
-def _pooled(share: Share, known: verdicts.ByPlace) -> Iterator[Pooled]:
-    done = share.verdicts(known)
-    lines = [one for one in share.wanted if isinstance(one, str) and one not in done]
-    yield from (Pooled(*share.places[one]) for one in share.wanted if isinstance(one, int) and one not in done)
+def _pooled(share: Share, taken: set[verdicts.Place]) -> Iterator[Pooled]:
+    wanted = [one for one in share.wanted if share.place_of(one) not in taken]
+    lines = [one for one in wanted if isinstance(one, str)]
+    yield from (Pooled(*share.places[one]) for one in wanted if isinstance(one, int))
     # Found afresh for every line alike, since a passage that only some systems' lines had would give them away.
     for line, nearest in zip(lines, nearest_sentences(lines, share.tested.example.contract), strict=True):
         yield Pooled(*share.places[nearest or 0], line, unplaced=nearest is None)
