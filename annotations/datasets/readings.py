@@ -79,7 +79,7 @@ class Readings:
 
     def __init__(self, dataset: Dataset) -> None:
         found = dataset.readings.select_related("segmentation__version__policy__service")
-        self._all = list(found.defer("segmentation__version__text").order_by("id"))
+        self._all = list(found.defer("segmentation__version__text").order_by("project", "id"))
         self._by_policy = defaultdict(list)
         for reading in self._all:
             self._by_policy[reading.segmentation.version.policy].append(reading)
@@ -106,11 +106,14 @@ class Readings:
             chosen_by=sorted({reading.chosen_by for reading in readings} - {""}),
             suggested_by=sorted({reading.suggested_by for reading in readings} - {""}),
         )
+        # Reading a policy whole for its categories does not make its risk labels whole, nor the reverse.
+        steered = {bool(reading.scheme_json) for reading in readings if reading.chosen_by}
         first = 0
         for document, part in enumerate(parts):
             own = self._by_policy.get(part.version.policy, [])
-            read = _lay_classes(labels, [one for one in own if not one.scheme_json], part, document, first, cases)
-            read |= _lay_categories(labels, [one for one in own if one.scheme_json], part, document)
+            risks = _lay_classes(labels, [one for one in own if not one.scheme_json], part, document, first, cases)
+            categories = _lay_categories(labels, [one for one in own if one.scheme_json], part, document)
+            read = min((categories if kind else risks for kind in steered), key=len, default=risks | categories)
             labels.spans += [(document, mark) for reading in own for mark in _votes_on(reading, part)]
             labels.read.append([len(read), part.sentences])
             first += part.sentences
@@ -130,7 +133,7 @@ def _lay_classes(
     standing: dict[int, tuple[Any, Resolved]] = {}
     for reading in readings:
         for one in _on_version(reading, part):
-            rank = (one.origin != Origin.HUMAN, reading.pk, CLASSES.index(one.classes[0]))
+            rank = (one.origin != Origin.HUMAN, reading.project, CLASSES.index(one.classes[0]))
             for number in _covered(sentences, one, or_within=one.classes[0] in RISKY):
                 if number not in standing or rank > standing[number][0]:
                     standing[number] = rank, one

@@ -1,5 +1,7 @@
 """Handing a project's resolved labels to a dataset, whose next snapshot holds them."""
 
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from typing import Any
 
 from django.db import transaction
@@ -12,8 +14,9 @@ from annotations.datasets.models import Dataset, Reading
 from annotations.datasets.readings import Voted
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
+from annotations.labels.models import Label, Origin
 from annotations.workbench import verdicts
-from annotations.workbench.models import Project, Task, Text
+from annotations.workbench.models import Item, Project, Task, Text
 from summarizers.corpora import opp115
 from summarizers.errors import BadInput
 from summarizers.text.names import key_of
@@ -64,11 +67,24 @@ def _votes(text: Text) -> list[Voted]:
     ruled = text.items.exclude(ruling=None).select_related("ruling").defer("context")
     given = [(one.item, one.label) for one in votes.order_by("label")]
     given += [(item, item.ruling) for item in ruled.order_by("number")]
-    return [
-        Voted((item.start, item.end), one.start, one.end, one.classes, one.case, one.origin, one.author_id)
-        for item, one in given
-        if one
-    ]
+    holders = Counter(one.pk for _, one in given if one)
+    starts, ends = (sorted(text.items.values_list(name, flat=True)) for name in ("start", "end"))
+
+    def voted(item: Item, one: Label) -> Voted:
+        """A span stays whole only while it is its author's answer on every item that it reaches into."""
+        start, end = one.start, one.end
+        if holders[one.pk] < bisect_left(starts, end) - bisect_right(ends, start):
+            start, end = max(start, item.start), min(end, item.end)
+        origin = _first_origin(one) if one.pk == item.ruling_id else Origin.HUMAN
+        return Voted((item.start, item.end), start, end, one.classes, one.case, origin, one.author_id)
+
+    return [voted(item, one) for item, one in given if one]
+
+
+def _first_origin(label: Label) -> str:
+    while label.origin == Origin.CARRIED and label.replaces:
+        label = label.replaces
+    return label.origin
 
 
 def _choosers(project: Project, text: Text) -> list[str]:

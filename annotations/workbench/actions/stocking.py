@@ -46,6 +46,7 @@ def note_assistance(project: Project, *, retrained: bool) -> None:
     """Record what now orders the queue and makes the suggestions, for the snapshots that will hold its labels."""
     project.lock()
     name = f"the model {project.model}" if project.model else "a model trained on the project's labels" * retrained
+    name = name if project.blind_percent < 100 else ""
     if name and name not in project.suggested_by:
         project.suggested_by.append(name)
     if name and name not in project.chosen_by and project.order != Order.DOCUMENT:

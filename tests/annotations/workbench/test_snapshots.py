@@ -1,6 +1,6 @@
 import pytest
 
-from annotations.datasets.actions import submit_import
+from annotations.datasets.actions import lock_test_split, submit_import
 from annotations.datasets.models import Dataset
 from annotations.datasets.snapshots import categorised_contracts, example_of, frozen_contracts, take_snapshot
 from annotations.jobs.models import Job
@@ -8,6 +8,7 @@ from summarizers.corpora.folds import LOCKED
 from summarizers.text.segments import text_of
 from summarizers.types import Judgement, silent
 from tests.annotations.workbench.campaign import ACME, DUCKS, GATE, SELLS, TEA, Person, start, store, truthful
+from tests.annotations.workbench.test_versions import upload
 from tests.support import CLOSES, TRACKS, finished, work_off, write_corpus
 
 POINTS = [("acme", CLOSES, "bad", "They close accounts"), ("acme", TEA, "bad", "Tea is late")]
@@ -132,3 +133,56 @@ def test_a_test_set_is_drawn_at_random_read_whole_unaided_and_trains_nothing(adm
     assert Job.objects.filter(kind="project-rank").first().result["notes"] == ["Learnt from 0 resolved labels."]
     snapshot_of(admin_client, other, "training")
     assert "a dataset of its own" in release(admin_client, project, "training").error
+
+
+def test_reading_a_policy_for_its_categories_does_not_make_its_risk_labels_whole(admin_client, project, ann):
+    ann.label(CLOSES, "bad")
+    snapshot_of(admin_client, project, "ours")
+    segments = start(admin_client, scheme="opp-115")
+    Person(segments, "bob").label_all(lambda words: "Policy Change")
+    assert "settled only 20%" in snapshot_of(admin_client, segments, "ours").totals.bias[0]
+
+
+def test_a_wholly_blind_project_is_not_called_biased(admin_client, project):
+    blind = start(admin_client, blind_percent=100)
+    Person(blind, "ann").label(CLOSES, "bad")
+    assert snapshot_of(admin_client, blind, "ours").totals.bias == []
+
+
+def test_a_carried_ruling_is_still_no_vote(admin_client, project, ann, bob, reviewer):
+    ann.label(CLOSES, "bad")
+    bob.label(CLOSES, "neutral")
+    reviewer.rule(CLOSES, "bad")
+    upload(admin_client, project.texts.get().version, text=f"{ACME} {SELLS}")
+    spans = snapshot_of(admin_client, project, "ours").contracts.get().spans
+    assert [origin for *_, origin, _ in spans] == ["human", "human", "adjudicated"]
+
+
+def test_a_span_is_no_vote_on_a_sentence_that_its_author_has_labelled_since(admin_client, project, ann):
+    closes, tea = (project.items.get(number=number) for number in (1, 2))
+    span = ann.answer(CLOSES, "bad", end=len(f"{CLOSES} {TEA}"), also=[[2, ""]])
+    ann.send(span)
+    ann.bases[tea.pk] = span["token"]
+    ann.label(TEA, "neutral")
+    spans = snapshot_of(admin_client, project, "ours").contracts.get().spans
+    assert [one[1:4] for one in spans] == [[closes.start, closes.end, "bad"], [tea.start, tea.end, "neutral"]]
+
+
+def test_the_later_project_stands_whichever_was_released_last(admin_client, project, ann):
+    later = start(admin_client)
+    ann.label(CLOSES, "bad")
+    Person(later, "bob").label(CLOSES, "neutral")
+    snapshot_of(admin_client, later, "ours")
+    assert snapshot_of(admin_client, project, "ours").totals.classes == {"neutral": 1}
+
+
+def test_a_project_does_not_retrain_on_the_split_locked_in_its_own_dataset(admin_client):
+    for number in range(6):
+        store(f"Shop {number} is shut on day {number} of month {number}.", f"Shop {number}")
+    project = start(admin_client, annotators=1)
+    Person(project, "ann").label_all(lambda words: "bad" if "1" in words or "2" in words else "neutral")
+    assert len(lock_test_split(snapshot_of(admin_client, project, "ours"), 0.5)) == 3
+    admin_client.post(f"{project.get_absolute_url()}retrain/")
+    assert finished(Job.objects.filter(kind="project-rank").first()).result["notes"] == [
+        "Learnt from 3 resolved labels."
+    ]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import Q
 
 from annotations.datasets.models import Dataset
 from annotations.jobs.leases import Lease
@@ -64,11 +65,9 @@ def handle(lease: Lease) -> None:
 def _training_labels(project: Project) -> dict[int, list[str]]:
     """None from a service that is in a test set, or in its dataset's locked split."""
     tested = Text.objects.filter(project__is_test_set=True).values("version__policy__service")
-    locked = [
-        key
-        for keys in Dataset.objects.filter(collection=project.source).values_list("locked", flat=True)
-        for key in keys
-    ]
+    lent = Q(readings__segmentation__version__policy__in=project.texts.values("version__policy"))
+    datasets = Dataset.objects.filter(pk__in=Dataset.objects.filter(Q(collection=project.source) | lent))
+    locked = [key for keys in datasets.values_list("locked", flat=True) for key in keys]
     texts = project.texts.filter(successor=None).exclude(version__policy__service__in=tested)
     texts = texts.exclude(version__policy__service__key__in=locked)
     return {item.pk: list(one.classes) for text in texts for item, one in verdicts.resolved(text)}
