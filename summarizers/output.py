@@ -1,6 +1,7 @@
 """A summary, whoever made it."""
 
 from dataclasses import dataclass, field, replace
+from random import Random
 from typing import Any, Self
 
 
@@ -30,3 +31,10 @@ class Output:
         one_for_each = self.sentences is not None and len(self.sentences) == len(self.lines)
         sentences = self.sentences[: len(lines)] if self.sentences and one_for_each else self.sentences
         return replace(self, lines=lines, sentences=sentences, nearest=self.nearest[: len(lines)])
+
+    def thinned(self, words: int, chance: Random) -> Self:
+        """An extract with that many words. What goes is chosen at random, where `cut` would favour the opening."""
+        drawn = chance.sample(list(zip(self.sentences or (), self.lines, strict=True)), len(self.lines))
+        cut = replace(self, lines=[line for _, line in drawn]).cut(words)
+        kept = sorted((number, line) for (number, _), line in zip(drawn, cut.lines, strict=False))
+        return replace(self, lines=[line for _, line in kept], sentences=[number for number, _ in kept])

@@ -20,6 +20,7 @@ from summarizers.evaluation.latex import to_latex
 from summarizers.evaluation.references import references
 from summarizers.evaluation.results import CURVES, Results
 from summarizers.metrics.classification import Confusion
+from summarizers.output import Output
 from summarizers.text.tables import write_csv
 
 DOWNLOADS = {
@@ -88,6 +89,14 @@ def _segment_rows(experiment: Experiment) -> Iterator[Sequence[object]]:
 
 def _summary_lines(experiment: Experiment) -> bytes:
     """A line for each service, with its references and every summary of it, for scoring elsewhere."""
+    limits = {str(one): int(one.amount) for one in experiment.plan.budgets if one.unit == "words"}
+
+    def as_it_was_scored(summary: Mapping[str, Any]) -> dict[str, Any]:
+        text, limit = summary["text"], limits.get(summary["budget"])
+        if limit is None or len(text.split()) <= limit:
+            return dict(summary)
+        return {**summary, "text": Output(text.split("\n"), None).cut(limit).text, "uncut": text}
+
     lines = []
     tested = FrozenContract.objects.filter(pk__in=experiment.outcomes.values("contract")).select_related(
         "service", "snapshot"
@@ -98,7 +107,9 @@ def _summary_lines(experiment: Experiment) -> bytes:
         record = {
             "service": contract.service.key,
             "references": references(example_of(contract), source=experiment.plan.against_source),
-            "summaries": sorted(found, key=lambda one: (one["system"], one["budget"], one["seed"])),
+            "summaries": sorted(
+                map(as_it_was_scored, found), key=lambda one: (one["system"], one["budget"], one["seed"])
+            ),
         }
         lines.append(json.dumps(record, ensure_ascii=False) + "\n")
     return "".join(lines).encode()

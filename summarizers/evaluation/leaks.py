@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from summarizers.corpora.overlap import Holders, fingerprints, phrases, resembles
-from summarizers.errors import BadInput
+from summarizers.errors import BadInput, listed
+from summarizers.text.names import key_of
 from summarizers.types import Contract, Example
 
 # What one corpus adds to a service's name and another leaves off.
@@ -15,10 +16,23 @@ DECORATION = re.compile(r"^www-|-(?:com|org|net|io|inc|llc|ltd|services)$|-")
 
 @dataclass(frozen=True)
 class Known:
-    """What a model was trained on: services by key, and a fingerprint of each document."""
+    """What a model was trained on: services by key, and a fingerprint of each document.
+
+    `strangers` were declared, and are none of the services at hand.
+    """
 
     services: Collection[str]
     documents: Sequence[Sequence[int]]
+    strangers: Sequence[str] = ()
+
+    @classmethod
+    def declared(cls, said: Collection[str], names: Mapping[str, str]) -> Self:
+        """Someone may give a service by its key or its name. `names` has the services at hand, by key."""
+        wanted = set(map(_bare, said))
+        spellings = {key: {_bare(key), _bare(key_of(name))} for key, name in names.items()}
+        at_hand = set().union(*spellings.values())
+        named = [key for key in names if spellings[key] & wanted]
+        return cls([*said, *named], [], sorted(one for one in said if _bare(one) not in at_hand))
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Self:
@@ -35,11 +49,11 @@ class Guarded:
 
 def seen_in_training(known: Known, examples: Sequence[Example]) -> set[str]:
     """The services that the model met by name or by text, and any that share a group with one."""
-    names = {DECORATION.sub("", service) for service in known.services}
+    names = set(map(_bare, known.services))
     holders = Holders(known.documents)
 
     def was_seen(example: Example) -> bool:
-        if DECORATION.sub("", example.service) in names:
+        if _bare(example.service) in names:
             return True
         texts = (phrases(Contract((document,))) for document in example.contract.documents)
         return any(resembles(hashes, known.documents[at]) for hashes in texts for at in holders.candidates(hashes, 1))
@@ -64,4 +78,14 @@ def guard(models: Mapping[str, Known], examples: Sequence[Example]) -> Guarded:
         for name, services in seen.items()
         if services
     ]
+    warnings += [
+        f"Leak guard: {name} declares services that are not in this dataset: {listed(known.strangers)}. If one is "
+        "misspelt, it was tested."
+        for name, known in models.items()
+        if known.strangers
+    ]
     return Guarded(left_out, warnings)
+
+
+def _bare(key: str) -> str:
+    return DECORATION.sub("", key)

@@ -1,5 +1,6 @@
 """A sequence-to-sequence model's text for each of many inputs, cached on disk."""
 
+import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import closing
@@ -23,7 +24,9 @@ class Generator:
     def __init__(self, name: str) -> None:
         self.tokenizer, model = load_pretrained(name, transformers.AutoModelForSeq2SeqLM, "model")
         self.device = choose_device()
-        self.model, self.signature = model.to(self.device).eval(), signature_of(model)
+        self.model = model.to(self.device).eval()
+        habits = model.generation_config.to_diff_dict() | {"transformers_version": None}
+        self.signature = hashlib.sha256(json.dumps([signature_of(model), habits], sort_keys=True).encode()).hexdigest()
         self.limit: int = min(
             self.tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", None) or USUAL_LIMIT
         )

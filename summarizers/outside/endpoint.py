@@ -21,6 +21,7 @@ TRIES = 5
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 600
 SHOWN_OF_AN_ERROR = 300
+SHORTEST_SECRET = 16
 
 
 class Endpoint:
@@ -97,7 +98,9 @@ class Endpoint:
                 if time.monotonic() > deadline:  # A reply that trickles in never trips the socket's time-out.
                     raise TimeoutError
         text = data.decode(errors="replace").replace("\0", "")
-        return response, text.replace(self._key, "[key]") if self._key else text  # Some errors repeat it.
+        # Some errors repeat the key. A short one is a local server's placeholder, and may be a word of the summary.
+        is_hidden = self._key and (response.status != 200 or len(self._key) >= SHORTEST_SECRET)
+        return response, text.replace(self._key, "[key]") if is_hidden else text
 
 
 def message_in(reply: str, url: str) -> tuple[str, str, str]:

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from statistics import fmean
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -68,6 +69,32 @@ def test_declared_training_services_are_not_tested(dataset, upload):
     upload(SERVICES, trained_on=SERVICES[:3])
     results = run(dataset, "theirs,lead").results
     assert ({one.n for one in results.rows}, results.unchecked) == ({7}, [])
+
+
+def test_a_training_service_may_be_declared_by_name_and_a_misspelt_one_is_pointed_out(dataset, upload):
+    dataset.collection.services.filter(key=SERVICES[0]).update(name="Other Name")
+    upload(SERVICES, trained_on=["other-name", "misspelt"])
+    experiment = run(dataset, "theirs,lead")
+    assert experiment.left_out == SERVICES[:1]
+    assert any("not in this dataset: misspelt." in warning for warning in experiment.warnings)
+
+
+def test_the_file_for_scoring_elsewhere_has_the_texts_as_they_were_scored(dataset, upload):
+    upload(SERVICES)
+    first = json.loads(file(run(dataset, "theirs", (2, "words")), "summaries.jsonl").splitlines()[0])
+    (summary,) = first["summaries"]
+    assert summary["text"].split() == summary["uncut"].split()[:2]
+
+
+def test_random_at_anothers_length_draws_from_the_whole_policy(dataset, upload):
+    upload(SERVICES)
+    outcomes = run(dataset, "theirs,random,random:length_of=theirs").outcomes.select_related("summary", "contract")
+
+    def place(system):
+        own = outcomes.filter(summary__system=system)
+        return fmean(at / one.contract.sentences for one in own for at in one.summary.sentences)
+
+    assert place("random:length_of=theirs") == pytest.approx(place("random"), abs=0.08)
 
 
 def test_uploaded_extracts_score_as_the_system_that_made_them(dataset, admin_client):

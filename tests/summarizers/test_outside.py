@@ -143,3 +143,25 @@ def test_an_uploaded_score_in_thousands_is_not_read_as_a_decimal():
     (file,) = source_files({"a.csv": 'service,system,metric,score\nacme,lead,tokens,"1,200"\n'})
     with pytest.raises(BadInput, match="row 2: score is '1,200'"):
         read_scores(file, [("acme", "lead", "6 sentences", 0)], {"acme": "Acme"}, ())
+
+
+def test_a_placeholder_key_leaves_the_summary_as_it_was_written(chat, monkeypatch):
+    monkeypatch.setenv("PRIVSUM_CHAT_KEY", "none")
+    chat.answer = "They delete none of your data."
+    assert summary("chat:model=mini").text == chat.answer
+
+
+@pytest.mark.slow
+def test_a_models_own_generation_settings_are_part_of_its_signature(tiny_encoder, tmp_path):
+    from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
+
+    from summarizers.neural.generating import Generator
+
+    AutoTokenizer.from_pretrained(tiny_encoder).save_pretrained(tmp_path)
+    model = T5ForConditionalGeneration(T5Config(vocab_size=99, d_model=8, d_kv=4, d_ff=8, num_layers=1, num_heads=2))
+    signatures = []
+    for penalty in (2.0, 2.0, 5.0):
+        model.generation_config.repetition_penalty = penalty
+        model.save_pretrained(tmp_path)
+        signatures.append(Generator(str(tmp_path)).signature)
+    assert signatures[0] == signatures[1] != signatures[2]

@@ -1,6 +1,6 @@
 """Taking an experiment's snapshot, drawing its rounds, and keeping out the services that cannot be tested fairly."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from annotations.corpus.models import Segmentation
@@ -43,7 +43,8 @@ def divide_experiment(lease: Lease, experiment: Experiment) -> None:
     rounds = divide(plan, examples, others)
     test_keys = {key for one in rounds for key in one.test}
     tested = [example for example in examples if example.service in test_keys]
-    known, experiment.unchecked = _known(experiment, systems)
+    names = dict(snapshot.contracts.values_list("service__key", "service__name"))
+    known, experiment.unchecked = _known(experiment, systems, names)
     if others:
         known[f"each model from {plan.train_on}"] = Known.of(trainable(others))
     guarded = guard(known, tested)
@@ -89,7 +90,9 @@ def _check_categories(experiment: Experiment, systems: Sequence[System], example
             )
 
 
-def _known(experiment: Experiment, systems: Sequence[System]) -> tuple[dict[str, Known], list[str]]:
+def _known(
+    experiment: Experiment, systems: Sequence[System], names: Mapping[str, str]
+) -> tuple[dict[str, Known], list[str]]:
     """What each ready-made system was trained on, and the names of the outside ones that do not say."""
     models: list[RiskModel | PracticeModel] = [RiskModel.objects.get(pk=pk) for pk in experiment.trained.values()]
     models += [practice_model(system.stored) for system in systems if system.stored and system.classifier]
@@ -99,7 +102,7 @@ def _known(experiment: Experiment, systems: Sequence[System]) -> tuple[dict[str,
         if (declared := None if system.is_neural else prepared(system).trained_on) is None:
             unchecked.append(system.name)
         else:
-            known[system.name] = Known(declared, [])
+            known[system.name] = Known.declared(declared, names)
     return known, unchecked
 
 

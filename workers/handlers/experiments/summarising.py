@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from random import Random
 from typing import Any
 
 from annotations.experiments.models import Experiment, Outcome, Ranking
@@ -116,7 +117,9 @@ def _outcomes(
             # With room for one more sentence it reaches the length, and is then cut to it exactly.
             own = Budget(words + max(sentence.words for sentence in example.contract.sentences), "words")
         output = write(system, example, own, assessment, learnt, seed, groups=groups, progress=progress)
-        output = output if words is None else output.cut(words)
+        if words is not None:
+            is_drawn = system.baseline and system.baseline.seeded
+            output = output.thinned(words, Random(f"{seed}:{example.service}")) if is_drawn else output.cut(words)
         confusion, values = score_summary(output, example, own, scorer(), source=plan.against_source, extra=extra)
         summary = _summary(output, tested, groups or {})
         summary.system, summary.options, summary.budget, summary.seed = system.name, system.settings, str(budget), seed

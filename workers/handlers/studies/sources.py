@@ -101,7 +101,8 @@ class Fresh:
         contract, groups = example.contract, None
         if self._uploaded and lacking(self._uploaded, {policy.service_id or 0: policy.versions}):
             raise Unusable("The uploaded outputs have none for this text of the policy.")
-        _check_unseen(Known(self._declared or (), []), example, self._system.name)
+        names = {example.service: policy.service.name if policy.service else policy.name}
+        _check_unseen(Known.declared(self._declared or (), names), example, self._system.name)
         if self._classifier:
             _check_unseen(_known(self._classifier), example, f"The classifier {self._classifier}")
             groups = sorted_by(self._classifier, contract, progress)
