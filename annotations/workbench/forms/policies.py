@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Lower
 from django.http import QueryDict
 
@@ -33,7 +33,7 @@ def policies_of(source: Collection | None) -> QuerySet[Policy]:
 def policies_to_add(project: Project) -> QuerySet[Policy]:
     if not project.is_assisted:
         raise BadInput("A test set or a pool was drawn once, and adding to it would bias it. Start another project.")
-    return policies_of(project.source).exclude(pk__in=project.texts.values("version__policy"))
+    return policies_of(project.source).exclude(Exists(project.texts.filter(version__policy=OuterRef("pk"))))
 
 
 class PoliciesForm(forms.Form):
