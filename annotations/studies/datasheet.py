@@ -86,7 +86,7 @@ def _asked(draft: Draft) -> Iterator[str]:
         yield f"For {_listed(items)}, participants chose the best and the worst summary, which score 1 and -1."
     if draft.asked(Kind.CONTENT):
         yield "Questions on a policy's content were answered from its first summary alone, before anything else of it."
-        if any(one.presentation == Presentation.HIGHLIGHTS for one in draft.conditions):
+        if draft.has_highlights:
             yield "Where that summary was highlights, the whole policy was on the screen around them."
 
 

@@ -157,11 +157,15 @@ class Draft(Script):
                 yield f"Lengths differ, and ratings tend to follow length: {short} words, and {long}."
         if empty := sum(not (one.lines or one.problem) for one in self.stimuli.values()):
             yield f"Summaries that are empty, and will be shown as such: {empty}."
-        if not self.study.shows_policy and any(one.presentation == Presentation.HIGHLIGHTS for one in self.conditions):
+        if not self.study.shows_policy and self.has_highlights:
             yield "Highlights show the whole policy, which this design otherwise hides."
-        if self.asked(Kind.CONTENT) and any(one.presentation == Presentation.HIGHLIGHTS for one in self.conditions):
+        if self.asked(Kind.CONTENT) and self.has_highlights:
             yield "Highlights show the whole policy, so a content question can be answered from outside the summary."
         yield from self.unchecked
+
+    @property
+    def has_highlights(self) -> bool:
+        return any(one.presentation == Presentation.HIGHLIGHTS for one in self.conditions)
 
     def _conduct_cautions(self) -> Iterator[str]:
         study = self.study

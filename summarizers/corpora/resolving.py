@@ -116,6 +116,10 @@ def _is_vote(mark: Mark) -> bool:
     return not (mark.resolves or mark.part or mark.origin == PREDICTED)
 
 
+def _is_pseudonymous(mark: Mark) -> bool:
+    return bool(re.fullmatch(PSEUDONYM.format(r"\d+"), mark.author))
+
+
 def _replaces(new: Mark, old: Mark) -> bool:
     """An annotator's label replaces their earlier one, and any that was nobody's."""
     if new.part or old.part or PREDICTED in (new.origin, old.origin):
@@ -147,7 +151,7 @@ def _corrected(verdict: list[Mark], was: Outcome | None) -> list[Mark]:
 
 def _without_own_votes(new: list[Mark], present: Present) -> list[Mark]:
     """The dataset's own annotators, back under their pseudonyms beside a correction, are no further people."""
-    signed = [mark for mark in new if mark.echo and re.fullmatch(PSEUDONYM.format(r"\d+"), mark.author)]
+    signed = [mark for mark in new if mark.echo and _is_pseudonymous(mark)]
     is_own = all(anonymous(mark) in present.spans for mark in signed)
     return [mark for mark in new if mark not in signed] if is_own else new
 
@@ -157,9 +161,7 @@ def _is_known(unit: Boundary, new: Sequence[Mark], verdict: Sequence[Mark], pres
     if not all(mark.echo for mark in new):
         return False
     signed = (mark for mark in new if mark.author)
-    if not all(
-        re.fullmatch(PSEUDONYM.format(r"\d+"), one.author) and anonymous(one) in present.spans for one in signed
-    ):
+    if not all(_is_pseudonymous(one) and anonymous(one) in present.spans for one in signed):
         return False
     if not verdict:
         return all(anonymous(mark) in present.spans for mark in new)

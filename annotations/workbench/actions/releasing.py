@@ -1,6 +1,5 @@
 """Handing a project's resolved labels to a dataset, whose next snapshot holds them."""
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from typing import Any
 
@@ -18,8 +17,10 @@ from annotations.labels.models import Label, Origin
 from annotations.workbench import verdicts
 from annotations.workbench.models import Item, Project, Task, Text
 from summarizers.corpora import opp115
+from summarizers.corpora.marks import overlapping
 from summarizers.errors import BadInput
 from summarizers.text.names import key_of
+from summarizers.types import Boundary
 
 
 def submit_release(project: Project, dataset: str, *, user: User) -> Job:
@@ -68,12 +69,12 @@ def _votes(text: Text) -> list[Voted]:
     given = [(one.item, one.label) for one in votes.order_by("label")]
     given += [(item, item.ruling) for item in ruled.order_by("number")]
     holders = Counter(one.pk for _, one in given if one)
-    starts, ends = (sorted(text.items.values_list(name, flat=True)) for name in ("start", "end"))
+    units = [Boundary(*span) for span in text.items.order_by("start").values_list("start", "end")]
 
     def voted(item: Item, one: Label) -> Voted:
         """A span stays whole only while it is its author's answer on every item that it reaches into."""
         start, end = one.start, one.end
-        if holders[one.pk] < bisect_left(starts, end) - bisect_right(ends, start):
+        if holders[one.pk] < len(overlapping(units, start, end)):
             start, end = max(start, item.start), min(end, item.end)
         origin = _first_origin(one) if one.pk == item.ruling_id else Origin.HUMAN
         return Voted((item.start, item.end), start, end, one.classes, one.case, origin, one.author_id)
