@@ -12,8 +12,8 @@ from summarizers.systems.base import Context, Summarizer
 from summarizers.systems.budget import Budget
 from summarizers.systems.building import build
 from summarizers.systems.categories.grouping import NO_CLASSIFIER, Groups, categories_of, chosen_by_group, groups_of
-from summarizers.systems.output import warnings_in
-from summarizers.systems.registry import CLASSIFIER, MULTILINGUAL, OUTPUTS, STORED
+from summarizers.systems.output import REWRITES, warnings_in
+from summarizers.systems.registry import CLASSIFIER, MULTILINGUAL, OUTPUTS, REWRITING, STORED
 from summarizers.systems.risk.readability import foreign_warning
 from summarizers.systems.risk.shipped.questions import unanswered
 from summarizers.systems.system import System, parse_system
@@ -88,6 +88,7 @@ class Kit:
         return replace(
             printed,
             warnings=warnings,
+            rewrites=output.details.get(REWRITES, ()),
             sentences=[shown[number] for number in chosen],
             merits=reading.merits(shown),
             usual=[shown[number] for number in output.usual or ()],
@@ -107,7 +108,7 @@ class Kit:
 def _check_usable(system: System) -> None:
     if system.classifier and system.stored:
         raise BadInput(f"{system.name} is a category classifier. Name it with --categories.")
-    if trainable := system.method or system.classifier:
+    if trainable := system.method or system.classifier or (system.baseline is REWRITING and REWRITING):
         raise BadInput(f"{system.name} must be trained first: privsum train {trainable.name} --dataset NAME.")
     if system.needs_training or system.is_ceiling or system.length_of or system.baseline is STORED[OUTPUTS]:
         raise BadInput(f"{system.name} needs labelled policies. Use it in privsum evaluate.")

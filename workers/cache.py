@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from django.core.files.storage import default_storage
+from django.db.models import Q
 
 from annotations.datasets.models import FrozenContract, Snapshot
 from annotations.datasets.snapshots import categorised_contracts, example_of, frozen_contracts
@@ -10,15 +11,17 @@ from annotations.inference.models import PracticeModel, RiskModel, StoredModel
 from summarizers.errors import BadInput
 from summarizers.systems.categories.classifier import Classifier
 from summarizers.systems.matching.training import TrainedMatcher
+from summarizers.systems.rewriting.training import TrainedRewriter
 from summarizers.systems.risk.trained import Trained
 from summarizers.types import Example
 
 # What a service must have to take part.
-RISKS, CATEGORIES, WRITTEN, TEXT = "risks", "categories", "written", "text"
+RISKS, CATEGORIES, WRITTEN, PLAIN, TEXT = "risks", "categories", "written", "plain", "text"
 LACKS = {
     RISKS: "no labelled sentences. Import a points.csv into it first, or score against the source",
     CATEGORIES: "no segments with categories. Use one that has, such as OPP-115",
     WRITTEN: "no written references. Import some into it first",
+    PLAIN: "neither written references nor labelled cases. Import some into it first",
     TEXT: "no policies. Import some first",
 }
 
@@ -60,10 +63,20 @@ def _load_matcher(model: PracticeModel, _hash: str) -> TrainedMatcher:
     return TrainedMatcher.from_bytes(file_of(model), model.name)
 
 
+def loaded_rewriter(model: PracticeModel) -> TrainedRewriter:
+    return _load_rewriter(model, model.sha256)
+
+
+@lru_cache(maxsize=1)
+def _load_rewriter(model: PracticeModel, _hash: str) -> TrainedRewriter:
+    return TrainedRewriter.from_bytes(file_of(model), model.name)
+
+
 def contracts_of(snapshot: Snapshot, having: str = RISKS) -> list[FrozenContract]:
-    if having in (TEXT, WRITTEN):
-        contracts = snapshot.contracts.filter(references__gt=0) if having == WRITTEN else snapshot.contracts.all()
-        return sorted(contracts.select_related("service"), key=lambda one: one.service.key)
+    wanted = {TEXT: Q(), WRITTEN: Q(references__gt=0), PLAIN: Q(references__gt=0) | Q(labelled__gt=0)}
+    if having in wanted:
+        contracts = snapshot.contracts.filter(wanted[having]).select_related("service")
+        return sorted(contracts, key=lambda one: one.service.key)
     return categorised_contracts(snapshot) if having == CATEGORIES else frozen_contracts(snapshot)
 
 

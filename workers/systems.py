@@ -1,27 +1,43 @@
 """Running any system with what the site stores for it: a risk model, a matcher, a classifier, uploaded outputs."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 
-from annotations.inference.models import ExternalSystem, PracticeModel
+from annotations.inference.models import ExternalSystem, PracticeModel, RiskModel
 from annotations.inference.queries import practice_models
+from summarizers.evaluation.leaks import Known
+from summarizers.io.model_files import fingerprints_in
 from summarizers.systems import registry
 from summarizers.systems.base import Summarizer
 from summarizers.systems.building import build
 from summarizers.systems.categories.grouping import Groups, groups_of
 from summarizers.systems.external.uploaded import UploadedSummarizer
+from summarizers.systems.rewriting.summarizer import Rewriting
 from summarizers.systems.system import System
 from summarizers.types import Contract, Example, Progress, silent
-from workers.cache import loaded_classifier, loaded_matcher
+from workers.cache import file_of, loaded_classifier, loaded_matcher, loaded_rewriter
 
 
 def summarizer_for(system: System, training: Sequence[Example] = ()) -> Summarizer:
     if system.stored and system.is_external:
         return _stored(ExternalSystem.objects.get(name=system.stored))
-    return build(system, training, loaded_matcher(practice_model(system.matcher)).model if system.matcher else None)
+    built = build(system, training, loaded_matcher(practice_model(system.matcher)).model if system.matcher else None)
+    return Rewriting(built, loaded_rewriter(practice_model(system.rewriter))) if system.rewriter else built
 
 
 def practice_model(name: str) -> PracticeModel:
     return practice_models().get(name=name)
+
+
+def known_to(model: RiskModel | PracticeModel) -> Known:
+    """Return what the leak guard needs of a stored model."""
+    return _read_known(model, model.sha256)
+
+
+@lru_cache(maxsize=3)
+def _read_known(model: RiskModel | PracticeModel, _hash: str) -> Known:
+    bare = model.card.method == registry.REWRITER
+    return Known(model.card.services, fingerprints_in(file_of(model), model.name), bare=bare)
 
 
 def predicted_groups(model: PracticeModel, contract: Contract, progress: Progress = silent) -> Groups:

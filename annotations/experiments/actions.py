@@ -38,7 +38,10 @@ def launch(
     if any(system.is_neural for system in plan.systems):
         check_neural_can_run(inline=inline)
     name = name or f"{plan.systems[0].name}{f' and {others} more' if others else ''} on {dataset}"
-    used = {plan.categories, *(one for system in plan.systems for one in (system.stored, system.matcher))}
+    used = {
+        plan.categories,
+        *(one for system in plan.systems for one in (system.stored, system.matcher, system.rewriter)),
+    }
     return Experiment.objects.create(
         name=name[:200],
         dataset=dataset,

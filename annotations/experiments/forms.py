@@ -84,10 +84,11 @@ class ExperimentForm(forms.Form):
         fitting = [
             system for system in every if bool(system.classifier) == plan.classifies and system.name != registry.CHAT
         ]
-        self.standalone = [system for system in fitting if not system.has_risk_model]
+        self.standalone = [system for system in fitting if system.rewriter or not system.has_risk_model]
+        by_model = [system for system in fitting if system not in self.standalone]
         self.models = {
-            source: [one for one in fitting if one.source == source and one.selection and one.name != source]
-            for source in dict.fromkeys(one.source for one in fitting if one.has_risk_model)
+            source: [one for one in by_model if one.source == source and one.selection and one.name != source]
+            for source in dict.fromkeys(one.source for one in by_model)
         }
         offered = [system.name for systems in (self.standalone, *self.models.values()) for system in systems]
         names = [
@@ -100,6 +101,7 @@ class ExperimentForm(forms.Form):
             "unit": plan.budgets[0].unit,
             "sample": plan.sample or None,
             "categories": plan.categories,
+            "metrics": plan.metric_names,
             "main_metric": plan.main_metric,
             **{name: getattr(plan, name) for name in KEPT_IF_EMPTY},
         }

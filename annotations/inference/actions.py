@@ -32,6 +32,7 @@ from summarizers.systems.risk.card import Card
 from summarizers.systems.system import parse_system, system_names
 
 MODEL_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,59}")
+PRACTICE_KINDS = {registry.MATCHING.name: registry.MATCHER, registry.REWRITING.name: registry.REWRITER}
 
 
 def store_model_file(data: bytes) -> tuple[str, str]:
@@ -60,7 +61,7 @@ def record_practice_model(
     name: str, origin: PracticeModel.Origin, file: tuple[str, str], card: PracticeCard, snapshot: Snapshot | None
 ) -> PracticeModel:
     """A site's first classifier goes straight into the reader."""
-    kind = registry.MATCHER if card.method == registry.MATCHING.name else registry.CLASSIFIER
+    kind = PRACTICE_KINDS.get(card.method, registry.CLASSIFIER)
     is_named = origin == PracticeModel.Origin.TRAINED
     if is_named:
         check_model_name(name)
@@ -128,12 +129,12 @@ def submit_training(
 ) -> Job:
     """`method` may carry options, as in `tfidf:c=2`."""
     system = parse_system(method)
-    if not (system.method or system.classifier) or system.selection:
-        choices = ", ".join([*registry.RISK_MODELS, *registry.CLASSIFIERS])
+    if system.bare_name not in registry.TRAINABLE:
+        choices = ", ".join(registry.TRAINABLE)
         raise BadInput(f"{method} is not a model that can be trained on a dataset. Choose from: {choices}.")
     name = name_for(system.bare_name, name)
     dataset, snapshot = (data.dataset, data) if isinstance(data, Snapshot) else (data, None)
-    if cases_from and (system.classifier or not own_lines):
+    if cases_from and not (system.method and own_lines):
         raise BadInput("Two datasets share their cases only through a risk model's own lines. Add --own-lines.")
     return enqueue(Train(name, system.name, dataset, snapshot, seed, own_lines, cases_from), user=user, inline=inline)
 
@@ -167,6 +168,8 @@ def promote(model: RiskModel) -> None:
 def use_in_reader(model: PracticeModel, *, used: bool) -> None:
     if model.origin == PracticeModel.Origin.FOLD:
         raise BadInput("A fold's model belongs to its experiment. Train one on the whole dataset, and use that.")
+    if model.kind == registry.REWRITER:
+        raise BadInput(f"The reader shows no rewrites. Name {model} as the system of a summary, experiment or study.")
     if used or in_the_reader(model.kind) == model:
         PracticeModel.objects.filter(kind=model.kind).update(promoted=None)
     if used:

@@ -6,10 +6,9 @@ from annotations.articles.models import ArticleSet
 from annotations.datasets.models import Snapshot
 from annotations.datasets.queries import all_datasets, snapshots_current_first
 from summarizers.encoders.names import PRIVBERT, PRIVBERT_SUBSTITUTE
-from summarizers.systems.registry import CHAT, CLASSIFIERS, RISK_MODELS, WRITERS
+from summarizers.systems.registry import CHAT, CLASSIFIERS, REWRITER, REWRITING, RISK_MODELS, WRITERS
 
 NAME_HELP = "Small letters, digits and hyphens. Experiments and commands call it by this."
-TRAINABLE = RISK_MODELS | CLASSIFIERS
 ENCODER_HELP = f"A Hugging Face encoder. Where PrivBERT cannot be had, {PRIVBERT_SUBSTITUTE} has its architecture."
 
 
@@ -32,7 +31,11 @@ class TrainingForm(forms.Form):
     method = forms.ChoiceField(
         choices=[
             (kind, [(name, f"{name}: {method.description}") for name, method in methods.items()])
-            for kind, methods in (("Risk models", RISK_MODELS), ("Category classifiers", CLASSIFIERS))
+            for kind, methods in (
+                ("Risk models", RISK_MODELS),
+                ("Category classifiers", CLASSIFIERS),
+                ("Plain English", {REWRITER: REWRITING}),
+            )
         ],
     )
     options = forms.CharField(required=False, help_text="Optional, such as epochs=5. They are listed below.")

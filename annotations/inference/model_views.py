@@ -9,7 +9,7 @@ from annotations.articles.models import ArticleSet
 from annotations.datasets.queries import snapshots_current_first
 from annotations.datasets.tasks import TakeSnapshot
 from annotations.inference import actions, queries
-from annotations.inference.forms import TRAINABLE, ModelFileForm, TrainingForm, with_options
+from annotations.inference.forms import ModelFileForm, TrainingForm, with_options
 from annotations.inference.held_out import held_out_from
 from annotations.inference.models import ExternalSystem, RiskModel, StoredModel
 from annotations.inference.tasks import ImportModel, ReadOutputs, Train, TrainMatcher
@@ -17,7 +17,7 @@ from annotations.jobs import uploads
 from annotations.jobs.models import Job
 from annotations.jobs.starting import started
 from summarizers.io.names import key_of
-from summarizers.systems.registry import CLASSIFIER, MATCHER, SHIPPED, summarizers
+from summarizers.systems.registry import CLASSIFIER, MATCHER, REWRITER, SHIPPED, TRAINABLE, summarizers
 
 
 @admins_only
@@ -25,7 +25,8 @@ def models(request: HttpRequest) -> HttpResponse:
     context = {
         "models": [*map(actions.shipped_model, SHIPPED), *queries.trained_models()],
         "current": actions.reader_model(),
-        "practice_models": queries.practice_models().order_by("kind", "name"),
+        "practice_models": queries.practice_models().filter(kind__in=(CLASSIFIER, MATCHER)).order_by("kind", "name"),
+        "rewriters": queries.practice_models().filter(kind=REWRITER),
         "in_reader": [queries.in_the_reader(kind) for kind in (CLASSIFIER, MATCHER)],
         # Asked first, so that a snapshot which ends meanwhile is seen one way or the other.
         "snapshot_job": Job.objects.unfinished().of(TakeSnapshot).first(),

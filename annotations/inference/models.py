@@ -56,11 +56,12 @@ class RiskModel(StoredModel):
 
 
 class PracticeModel(StoredModel):
-    """A practice model is a category classifier, or a matcher for the category-wise summarizers."""
+    """A practice model is a category classifier, a matcher for the category-wise summarizers, or a rewriter."""
 
     class Kind(models.TextChoices):
         CLASSIFIER = registry.CLASSIFIER, "Category classifier"
         MATCHER = registry.MATCHER
+        REWRITER = registry.REWRITER
 
     kind = models.CharField(max_length=10, choices=Kind)
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="practice_models")

@@ -1,7 +1,8 @@
 """Summaries are printed as one self-contained HTML page, which needs no settings and no database."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,8 @@ class Printed:
     sections: Sequence[tuple[str, Sequence[reading.Shown]]] = ()
     # For a summary in a system's own words: each line, and the nearest sentence of the source if it has one.
     written: Sequence[tuple[str, reading.Shown | None]] = ()
+    # For a rewriter's: each of those lines' kind and clause.
+    rewrites: Sequence[Mapping[str, Any]] = ()
     warnings: Sequence[str] = ()
     # The pages that could not be read, by the name of their document.
     unread: Sequence[tuple[str, Sequence[int]]] = ()
@@ -49,6 +52,13 @@ class Printed:
         return self.sections or [("", reading.by_severity(self.sentences))]
 
     @property
+    def sourced(self) -> list[tuple[str, str]]:
+        """Return each written line, with what stands under it."""
+        if self.rewrites:
+            return [(line, reading.source_of(one)) for (line, _), one in zip(self.written, self.rewrites, strict=True)]
+        return [(line, f"Nearest passage: {near.sentence.text if near else 'none'}") for line, near in self.written]
+
+    @property
     def cautions(self) -> list[str]:
         ocr = [f"{self.source} {reading.BY_OCR}"] if self.ocr else []
         return [*self.gaps, *ocr, *self.foreign, *(f"{self.source}: {warning}" for warning in self.warnings)]
@@ -56,13 +66,14 @@ class Printed:
     def to_json(self, system: str) -> dict[str, Any]:
         """A sentence in the system's own words has no place in the source, only a `nearest` one."""
         sentences = [one.to_json() for one in self.sentences]
-        for line, near in self.written:
+        for (line, near), rewrite in zip_longest(self.written, self.rewrites):
             nearest = near and {name: near.to_json()[name] for name in ("text", "start", "end")}
             empty = dict.fromkeys(
                 ["start", "end", "lead_in", "risk", "case", "classification", "topic", "plain", "share"]
             )
             sentences.append(
                 {"text": line, "quote": line, **empty, "weak": False, "categories": [], "nearest": nearest}
+                | ({"rewritten": rewrite} if rewrite else {})
             )
         warned = {"warnings": self.warnings} if self.warnings else {}
         read: dict[str, Any] = {"unread": [page for _, pages in self.unread for page in pages], "ocr": self.ocr}

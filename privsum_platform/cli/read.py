@@ -79,7 +79,8 @@ def summarize(
         except BadInput as problem:
             batch.report(f"{source}: {problem}")
             continue
-        if not (printed.sentences or kit.system.is_external or printed.nothing_stood_out) and budget.unit == "words":
+        is_empty = not (printed.sentences or printed.written or printed.nothing_stood_out)
+        if is_empty and not kit.system.is_external and budget.unit == "words":
             click.echo(f"Warning: no sentence of {source} fits in {budget}.", err=True)
         if output == "html":
             pages.append(printed)
@@ -89,7 +90,7 @@ def summarize(
             show_as_text(printed, f"{kit.system.name}, {budget}", is_summary=True)
     if output == "text" and kit.model and kit.model.card.names_subjects:
         click.echo(reading.SUBJECTS_ONLY, err=True)
-    if output == "text" and (kit.model or kit.system.is_external):
+    if output == "text" and (kit.model or kit.system.writes_own_lines):
         click.echo(reading.DISCLAIMER, err=True)
     if pages:
         click.echo(summaries_page(pages, kit.system.name, str(budget)))

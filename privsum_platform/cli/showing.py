@@ -25,9 +25,9 @@ def show_as_text(printed: Printed, heading: str, *, is_summary: bool = False) ->
             click.secho(f"\n{name}", underline=True)
         for one in sentences:
             _show_sentence(one, with_categories=not name, with_rarity=is_ranked)
-    for line, nearest in printed.written:
+    for line, source in printed.sourced:
         click.echo(f"- {line}")
-        click.secho(f"  Nearest passage: {nearest.sentence.text if nearest else 'none'}", dim=True)
+        click.secho(f"  {source}", dim=True)
     lists = {
         "Usual terms": [one.line for one in printed.usual],
         "What it does well": [one.line for one in printed.merits] * is_ranked,

@@ -9,6 +9,7 @@ from typing import Self
 from summarizers.corpora.overlap import Holders, fingerprints, phrases, resembles
 from summarizers.errors import BadInput, listed
 from summarizers.io.names import key_of
+from summarizers.systems.rewriting.leaks import bare_phrases
 from summarizers.types import Contract, Example
 
 # What one corpus adds to a service's name and another leaves off.
@@ -20,12 +21,13 @@ NEARLY_THE_SAME = 0.85
 class Known:
     """A model knows the services that it was trained on by their keys, and by a fingerprint of each document.
 
-    `strangers` were declared, and are none of the services at hand.
+    `strangers` were declared, and are none of the services at hand. `bare` fingerprints ignore punctuation.
     """
 
     services: Collection[str]
     documents: Sequence[Sequence[int]]
     strangers: Sequence[str] = ()
+    bare: bool = False
 
     @classmethod
     def declared(cls, said: Collection[str], names: Mapping[str, str]) -> Self:
@@ -57,7 +59,8 @@ def seen_in_training(known: Known, examples: Sequence[Example]) -> set[str]:
     def was_seen(example: Example) -> bool:
         if is_named(example.service):
             return True
-        texts = (phrases(Contract((document,))) for document in example.contract.documents)
+        documents = example.contract.documents
+        texts = (bare_phrases(one.text) if known.bare else phrases(Contract((one,))) for one in documents)
         return any(resembles(hashes, known.documents[at]) for hashes in texts for at in holders.candidates(hashes, 1))
 
     groups = {example.group or example.service for example in examples if was_seen(example)}

@@ -93,12 +93,13 @@ PRESETS = {
         Preset(
             "manor-li",
             "Manor and Li",
-            "One sentence for each clause, against its written summary, with each document's clauses kept together.",
+            "Extracts and a trained rewriter, one sentence for each clause, against its summary. Slow without a GPU.",
             Plan(
-                tuple(parse_systems("lead,textrank,klsum,random,common-reference")),
+                tuple(parse_systems("lead,textrank,klsum,random,common-reference,rewriter")),
                 (Budget(1, "sentences"),),
                 protocol="manor-li",
                 against="written",
+                metrics=("faithfulness", "readability"),
                 main_metric="rougeLsum",
             ),
         ),

@@ -8,6 +8,8 @@ CUT_SHORT = ("length", "content_filter")
 INCOMPLETE = "The endpoint cut short or filtered its reply, so this summary is incomplete."
 CLIPPED = "The model did not shorten the policy's parts as it was asked, so the ends of their summaries were dropped."
 NARROWED = "The endpoint could not take the whole policy at once, so it was summarised in parts."
+# In a rewriter's details: for each line, its kind, its clause and how surely that entails it.
+REWRITES = "rewrites"
 
 
 def is_incomplete(details: Mapping[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -21,6 +21,11 @@ SUBJECTS_ONLY = (
 BY_OCR = "has text that was read from a picture by OCR, which can misread words. Check quotes against the original."
 DISCLAIMER = "This is a model's reading, not legal advice. It makes mistakes."
 NEAREST = "A nearest passage shares the most words with its sentence. That is no claim that it supports it."
+SOURCES = {
+    "rewrite": "Rewritten from: {clause}",
+    "case": "No rewrite passed the check, so this is its case's line. From: {clause}",
+    "quote": "No rewrite passed the check, so this is quoted.",
+}
 MOST_MERITS = 8
 
 PACKED_VERDICT = np.dtype([("risk", "<f8"), ("case", "<i2"), ("weak", "?")])
@@ -175,6 +180,11 @@ def _with_case(one: Shown, case: Case) -> Shown:
 def nothing_stood_out(sentences: Sequence[Shown]) -> bool:
     """Pass all of a contract's sentences. It is never said where no model has read them."""
     return any(one.risk is not None for one in sentences) and not any(one.is_flagged for one in sentences)
+
+
+def source_of(rewrite: Mapping[str, Any]) -> str:
+    """Say where a rewriter's line came from."""
+    return SOURCES[rewrite["kind"]].format(clause=rewrite["clause"])
 
 
 def unread_warning(pages: Sequence[int]) -> str:

@@ -2,7 +2,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
-from summarizers.encoders.names import PRIVBERT
+from summarizers.encoders.names import ENTAILER, PRIVBERT
 from summarizers.entries import Option, by_name, from_packages
 from summarizers.systems.base import Method
 
@@ -10,6 +10,7 @@ DEFAULT, MULTILINGUAL = SHIPPED = "default", "multilingual"
 SYSTEMS_ENTRY_POINT = "privsum.systems"
 # The kinds of thing that a site stores under a name of the user's choosing.
 RISK, CLASSIFIER, MATCHER, OUTPUTS, CHAT = "risk", "classifier", "matcher", "outputs", "chat"
+REWRITER = "rewriter"
 
 ENCODER = Option("encoder", "sentence-transformers/all-MiniLM-L6-v2", "A Hugging Face encoder, by name or folder")
 RISK_MODELS = by_name(
@@ -63,11 +64,13 @@ SUBJECTS = Method(
 
 BY_CATEGORY = Option("by_category", False, "Choose within each privacy practice", passed=False)
 LENGTH_OF = Option("length_of", "", "For each policy, write as many words as this system did", passed=False)
+REWRITTEN_BY = Option(REWRITER, "", "A trained rewriter, which says each clause in plain English", passed=False)
 TEXT = (
     Option(
         "text", "quotes", "Score the sentences, or the plain lines that the reader shows", choices=("quotes", "plain")
     ),
     BY_CATEGORY,
+    REWRITTEN_BY,
 )
 SELECTIONS = by_name(
     Method("rf", "the riskiest sentences", "summarizers.systems.risk.selection.risk_focused:select", TEXT),
@@ -98,7 +101,12 @@ BASELINES = by_name(
         seeded=True,
         runs=10,
     ),
-    Method("textrank", "The most central sentences", "summarizers.systems.baselines.textrank:select", (BY_CATEGORY,)),
+    Method(
+        "textrank",
+        "The most central sentences",
+        "summarizers.systems.baselines.textrank:select",
+        (BY_CATEGORY, REWRITTEN_BY),
+    ),
     Method(
         "klsum",
         "The sentences that best match the policy's vocabulary",
@@ -239,6 +247,21 @@ WRITERS = by_name(
         external=True,
     ),
 )
+REWRITING = Method(
+    REWRITER,
+    "A sequence-to-sequence model, fine-tuned to say a clause in plain English",
+    "summarizers.systems.rewriting.rewriter:Rewriter",
+    (
+        Option("model", "google/flan-t5-small", "The model that it starts from, by name or folder"),
+        Option("epochs", 3, "Passes over the pairs", (1, 1000)),
+        Option("rate", 5e-4, "Peak learning rate", (1e-7, 1)),
+        Option("checker", ENTAILER, "The entailment model that checks each rewrite", passed=False),
+    ),
+    neural=True,
+    seeded=True,
+    learns=True,
+)
+TRAINABLE = RISK_MODELS | CLASSIFIERS | by_name(REWRITING)
 STORED = {
     CLASSIFIER: Method("classifier", "Already trained", ""),
     OUTPUTS: Method(
@@ -260,7 +283,7 @@ def risk_names(trained: Collection[str]) -> list[str]:
 @cache
 def summarizers() -> dict[str, Method]:
     """Return those that need no risk model, with any that other packages register. Their code is not loaded here."""
-    own = BASELINES | CATEGORY_WISE | WRITERS
+    own = BASELINES | CATEGORY_WISE | WRITERS | by_name(REWRITING)
     taken = {*own, *CLASSIFIERS, *risk_names(())}
     path = "summarizers.systems.external.registered:RegisteredSummarizer"
     others = from_packages(SYSTEMS_ENTRY_POINT, taken)

@@ -13,6 +13,7 @@ from summarizers.systems.registry import (
     DEFAULT_SELECTION,
     MATCHER,
     MULTILINGUAL,
+    REWRITER,
     RISK,
     RISK_MODELS,
     SELECTIONS,
@@ -61,7 +62,8 @@ class System:
 
     @property
     def is_neural(self) -> bool:
-        return bool(self.settings.get("encoder") or self.matcher or any(method.neural for method in self.methods))
+        named = self.settings.get("encoder") or self.matcher or self.rewriter
+        return bool(named or any(method.neural for method in self.methods))
 
     @property
     def is_external(self) -> bool:
@@ -78,6 +80,13 @@ class System:
     @property
     def matcher(self) -> str:
         return "" if self.is_external else str(self.settings.get("matcher", ""))
+
+    @property
+    def rewriter(self) -> str:
+        """Return the name of the trained rewriter that words its lines, if it has one."""
+        if self.selection and self.stored:
+            return self.stored
+        return "" if self.is_external else str(self.settings.get(REWRITER, ""))
 
     @property
     def length_of(self) -> str:
@@ -97,11 +106,13 @@ class System:
 
     @property
     def writes_own_lines(self) -> bool:
-        return self.is_external or self.writes_plain_lines or bool(self.baseline and self.baseline.learns)
+        is_learnt = self.rewriter or (self.baseline and self.baseline.learns)
+        return self.is_external or self.writes_plain_lines or bool(is_learnt)
 
     @property
     def needs_cases(self) -> bool:
-        return self.writes_plain_lines or self.selection in (SELECTIONS["diverse"], SELECTIONS["unusual"])
+        shows_lines = self.writes_plain_lines or bool(self.selection and self.rewriter)
+        return shows_lines or self.selection in (SELECTIONS["diverse"], SELECTIONS["unusual"])
 
     @property
     def description(self) -> str:
@@ -125,7 +136,7 @@ class System:
 
 def system_names(stored: Stored = ()) -> list[str]:
     kinds = _kinds(stored)
-    others = (name for name, kind in kinds.items() if kind in STORED)
+    others = (name for name, kind in kinds.items() if kind in (*STORED, REWRITER))
     return [*risk_names([name for name in kinds if kinds[name] == RISK]), *summarizers(), *CLASSIFIERS, *others]
 
 
@@ -139,6 +150,10 @@ def parse_system(text: str, stored: Stored = ()) -> System:
         raise unknown("matcher", system.matcher, [name for name in kinds if kinds[name] == MATCHER])
     if system.matcher and "encoder" in options:
         raise BadInput(f"{name}: a matcher brings its own encoder. Leave out one of the two options.")
+    if system.rewriter and kinds.get(system.rewriter) != REWRITER:
+        raise unknown(REWRITER, system.rewriter, [name for name in kinds if kinds[name] == REWRITER])
+    if system.rewriter and (system.writes_plain_lines or (bare.rewriter and REWRITER in options)):
+        raise BadInput(f"{name}: {system.rewriter} words its lines. Leave out the option text or rewriter.")
     if bare.baseline is WRITERS[CHAT] and options.get("url"):
         address_of(str(options["url"]))  # Before a secret in it can be stored as part of the name.
     if len(system.name) > NAME_LENGTH:
@@ -168,6 +183,8 @@ def _bare_system(name: str, kinds: Mapping[str, str]) -> System:
     kind = kinds.get(name)
     if kind == RISK:
         return System(name, trained=name, selection=SELECTIONS[DEFAULT_SELECTION])
+    if kind == REWRITER:
+        return System(name, trained=DEFAULT, selection=SELECTIONS[DEFAULT_SELECTION], stored=name)
     if kind == CLASSIFIER:
         return System(name, classifier=STORED[kind], stored=name)
     if kind == MATCHER:

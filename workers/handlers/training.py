@@ -1,4 +1,5 @@
 from dataclasses import replace
+from typing import Any
 
 from annotations.articles.queries import ranked_in
 from annotations.datasets.models import Snapshot
@@ -16,21 +17,29 @@ from summarizers.io.sources import single_file
 from summarizers.systems.categories.card import PracticeCard
 from summarizers.systems.categories.classifier import Classifier, train_classifier
 from summarizers.systems.matching.training import MatcherTrainingData, TrainedMatcher, train_matcher
-from summarizers.systems.registry import CLASSIFIERS, MATCHING
+from summarizers.systems.registry import CLASSIFIERS, MATCHING, REWRITING
+from summarizers.systems.rewriting.training import TrainedRewriter, train_rewriter
 from summarizers.systems.risk.card import Card
 from summarizers.systems.risk.protocol import Training
 from summarizers.systems.risk.shipped.lines import BY_A_MODEL, with_own_lines
 from summarizers.systems.risk.trained import Provenance, Trained, train
 from summarizers.systems.system import parse_system
 from summarizers.types import stage
-from workers.cache import CATEGORIES, RISKS, examples_of
+from workers.cache import RISKS, examples_of
 from workers.handlers.articles import rank_candidates
+from workers.handlers.experiments.services import learnt_from
+
+OPENED_AS: dict[str, Any] = {
+    MATCHING.name: TrainedMatcher,
+    REWRITING.name: TrainedRewriter,
+    **dict.fromkeys(CLASSIFIERS, Classifier),
+}
 
 
 def handle(lease: Lease, task: Train) -> None:
     system = parse_system(task.method)
     snapshot = task.snapshot or take_snapshot(task.dataset, stage(lease.progress, 0, 0.05))
-    examples = trainable(examples_of(snapshot, CATEGORIES if system.classifier else RISKS), snapshot.dataset.locked)
+    examples = trainable(examples_of(snapshot, learnt_from(system)), snapshot.dataset.locked)
     lease.log(f"Training on {len(examples)} services of snapshot {snapshot}.")
     if task.own_lines:
         examples = with_own_lines(examples)
@@ -38,6 +47,9 @@ def handle(lease: Lease, task: Train) -> None:
     if system.classifier and snapshot.scheme:
         classifier = train_classifier(system, training, snapshot.scheme, provenance(snapshot))
         _store(lease, task.name, classifier.to_bytes(examples), classifier.card, snapshot)
+    elif system.baseline is REWRITING:
+        rewriter = train_rewriter(training, system.options, provenance(snapshot))
+        _store(lease, task.name, rewriter.to_bytes(examples), rewriter.card, snapshot)
     else:
         source = provenance(snapshot)
         if task.cases_from:
@@ -67,8 +79,7 @@ def handle_import(lease: Lease, task: ImportModel) -> None:
     with uploads.on_disk(source) as path:
         data = single_file(path, source["name"]).read(2 * limits.ARCHIVE_BYTES)
     method = method_in(data, source["name"])
-    kind = TrainedMatcher if method == MATCHING.name else Classifier if method in CLASSIFIERS else Trained
-    card = kind.from_bytes(data, source["name"]).card
+    card = OPENED_AS.get(method, Trained).from_bytes(data, source["name"]).card
     _store(lease, task.name, data, card, Snapshot.objects.filter(hash=card.snapshot).first())
     uploads.discard(source)
 

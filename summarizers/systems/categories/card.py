@@ -35,7 +35,7 @@ class PracticeCard:
 
     @property
     def is_neural(self) -> bool:
-        return bool(self.options.get("encoder"))
+        return bool(self.options.get("encoder") or self.options.get("model"))
 
     @property
     def language_names(self) -> str:

@@ -1,6 +1,6 @@
 """An experiment's report is written when its parts are done, and again when someone adds scores or verdicts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from importlib.metadata import version
@@ -27,6 +27,8 @@ from summarizers.evaluation.presentation import Presentation
 from summarizers.evaluation.results import Results, Run
 from summarizers.evaluation.uploads import read_scores
 from summarizers.io.sources import single_file
+from summarizers.systems.output import REWRITES
+from summarizers.systems.registry import REWRITING
 from workers.cache import examples_of
 from workers.handlers.experiments.services import needed_by
 from workers.handlers.experiments.verdicts import take_verdicts
@@ -118,7 +120,13 @@ def _results(experiment: Experiment) -> Results:
     examples = [one for one in examples_of(snapshot, needed_by(plan)) if one.service in experiment.folds]
     signatures = _signatures(experiment, [report["signatures"] for report in reports])
     reported = dict.fromkeys(warning for report in reports for warning in report["warnings"])
-    warnings = [*experiment.warnings, *reported, *_upload_warnings(experiment), *Judged(**experiment.judged).warnings]
+    warnings = [
+        *experiment.warnings,
+        *reported,
+        *_rewriters_notes(experiment),
+        *_upload_warnings(experiment),
+        *Judged(**experiment.judged).warnings,
+    ]
     if plan.classifies and snapshot.scheme:
         return analyse_categories(
             plan,
@@ -140,6 +148,17 @@ def _results(experiment: Experiment) -> Results:
         uploaded=sorted(experiment.uploaded),
         unchecked=experiment.unchecked,
     )
+
+
+def _rewriters_notes(experiment: Experiment) -> Iterator[str]:
+    """A rewriter that mostly quotes would be faithful for nothing, so the report says how often it did."""
+    for system in (one for one in experiment.plan.systems if one.rewriter or one.baseline is REWRITING):
+        details = experiment.outcomes.filter(summary__system=system.name).values_list("summary__details", flat=True)
+        kinds = Counter(line["kind"] for own in details.iterator() for line in own[REWRITES])
+        yield (
+            f"Of {system.name}'s {kinds.total():,} lines, {kinds['rewrite']:,} are rewrites. Where its clause entailed "
+            f"none, it gave the case's line ({kinds['case']:,}) or a quote ({kinds['quote']:,})."
+        )
 
 
 def _upload_warnings(experiment: Experiment) -> Iterator[str]:

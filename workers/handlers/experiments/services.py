@@ -6,9 +6,10 @@ from annotations.corpus.queries import segmentations_by_id
 from annotations.datasets.models import FrozenContract
 from annotations.experiments.models import Experiment
 from summarizers.evaluation.plan import OWN_LABELS, Plan
+from summarizers.systems.registry import REWRITING
 from summarizers.systems.system import System
 from summarizers.types import Example
-from workers.cache import CATEGORIES, RISKS, TEXT, WRITTEN, contracts_of, examples_of
+from workers.cache import CATEGORIES, PLAIN, RISKS, TEXT, WRITTEN, contracts_of, examples_of
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ def needed_by(plan: Plan) -> str:
 
 def learnt_from(system: System) -> str:
     """Say what a service must have to train the system."""
-    return (
-        CATEGORIES if system.classifier else WRITTEN if system.baseline and system.baseline.learns_references else RISKS
-    )
+    if system.baseline and system.baseline.learns:
+        return PLAIN if system.baseline is REWRITING else WRITTEN if system.baseline.learns_references else RISKS
+    return CATEGORIES if system.classifier else RISKS
 
 
 def tested_in(experiment: Experiment, rounds: Sequence[int]) -> list[Tested]:

@@ -16,10 +16,11 @@ def system_signature(system: System, risk_model: RiskModel | None = None, own: s
                 f"{name}:{value}" for name, value in system.settings.items() if value != "" and value is not False
             )
         yield from [own] if own else []
-        if name := system.matcher or (system.classifier and system.stored):
+        if name := system.matcher or system.rewriter or (system.classifier and system.stored):
             model = practice_model(name)
             yield f"model:{model.sha256[:12]}|{model.card.method}"
-            yield from [f"encoder:{model.card.options['encoder']}"] if model.card.is_neural else []
+            options = model.card.options
+            yield from (f"{one}:{options[one]}" for one in ("encoder", "model", "checker") if options.get(one))
             yield f"trained on {model.card.dataset}, {model.card.trained_on}"
 
     return "|".join(parts())

@@ -21,14 +21,13 @@ from summarizers.evaluation.leaks import Known, guard
 from summarizers.evaluation.plan import COVERAGE, OWN_LABELS, Plan
 from summarizers.evaluation.references import scored_against
 from summarizers.evaluation.rounds import Round, divide, trainable, with_trainers
-from summarizers.io.model_files import fingerprints_in
 from summarizers.systems.registry import OUTPUTS
 from summarizers.systems.system import System
 from summarizers.types import Example, stage
-from workers.cache import TEXT, WRITTEN, contracts_of, examples_of, file_of
+from workers.cache import TEXT, WRITTEN, contracts_of, examples_of
 from workers.handlers.experiments.services import learnt_from, needed_by
 from workers.protocols import PROTOCOLS
-from workers.systems import lacking, practice_model, summarizer_for
+from workers.systems import known_to, lacking, practice_model, summarizer_for
 
 
 def split_experiment(lease: Lease, experiment: Experiment) -> None:
@@ -133,7 +132,8 @@ def _known(
     """Return what each ready-made system was trained on, and the names of the external ones that do not say."""
     models: list[RiskModel | PracticeModel] = [RiskModel.objects.get(pk=pk) for pk in experiment.trained.values()]
     models += [practice_model(system.stored) for system in systems if system.stored and system.classifier]
-    known = {one.name: Known(one.card.services, fingerprints_in(file_of(one), one.name)) for one in models}
+    models += [practice_model(system.rewriter) for system in systems if system.rewriter]
+    known = {one.name: known_to(one) for one in models}
     unchecked = []
     for system in (system for system in systems if system.is_external):
         if (declared := None if system.is_neural else summarizer_for(system).trained_on) is None:

@@ -49,6 +49,8 @@ def _parts(experiment: Experiment, system: System) -> Iterator[ExperimentPart]:
 def _is_neural(experiment: Experiment, system: System) -> bool:
     if not system.classifier and any(choice.entry.neural for choice in chosen_metrics(experiment.plan.metrics)):
         return True
+    if any(one.rewriter for one in experiment.plan.by_source().get(system.source, ())):
+        return True
     if system.trained:
         return RiskModel.objects.get(pk=experiment.trained[system.trained]).card.is_neural
     return practice_model(system.stored).card.is_neural if system.stored and system.classifier else system.is_neural

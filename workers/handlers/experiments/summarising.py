@@ -22,6 +22,9 @@ from summarizers.systems.budget import Budget
 from summarizers.systems.categories.grouping import Groups, chosen_by_group, groups_of
 from summarizers.systems.output import Output
 from summarizers.systems.reading import Verdicts
+from summarizers.systems.registry import REWRITING
+from summarizers.systems.rewriting.summarizer import Rewriting
+from summarizers.systems.rewriting.training import train_for_fold
 from summarizers.systems.risk.card import Card
 from summarizers.systems.risk.protocol import Training
 from summarizers.systems.risk.trained import Trained, train
@@ -53,12 +56,15 @@ def handle(lease: Lease, task: RunSummarizers) -> None:
     training = training_for(experiment, first, task.rounds[0])
     stored = RiskModel.objects.get(pk=experiment.trained[first.trained]) if first.trained else None
     trained = loaded(stored) if stored else None
-    summarizers = [(system, summarizer_for(system, training)) for system in systems]
+    summarizers = [(one, summarizer_for(one, training)) for one in systems if one.baseline is not REWRITING]
     runs = [Run(seed) for seed in range(max(map(plan.runs, systems)))]
     for run in runs:
         progress = stage(lease.progress, run.seed / len(runs), (run.seed + 1) / len(runs))
+        own = Training(training, run.seed, stage(progress, 0, 0.8), lease.record_loss)
+        if first.baseline is REWRITING:
+            rewriter = train_for_fold(own, first.options, provenance(source), [one.example.contract for one in tests])
+            summarizers, progress = [(first, Rewriting.alone(rewriter))], stage(progress, 0.8, 1)
         if first.method:
-            own = Training(training, run.seed, stage(progress, 0, 0.8), lease.record_loss)
             trained = train(first, own, provenance(source), with_cases=any(system.needs_cases for system in systems))
             run.made, progress = (store_model_file(trained.to_bytes()), trained.card), stage(progress, 0.8, 1)
         _test(run, experiment, summarizers, tests, trained, progress)

@@ -5,20 +5,19 @@ A source that can give no summary at all raises BadInput, and one that lacks a s
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import partial
 from itertools import product
 from typing import Any
 
 from annotations.corpus.queries import contract_of, segmentations_by_id
 from annotations.inference.actions import shipped_model
-from annotations.inference.models import ExternalSystem, PracticeModel, RiskModel
+from annotations.inference.models import ExternalSystem, RiskModel
 from annotations.inference.queries import in_the_reader, stored_systems
 from annotations.studies.models import Condition, StudyPolicy
 from summarizers.documents.languages import named
 from summarizers.errors import BadInput
 from summarizers.evaluation.leaks import Known, seen_in_training
 from summarizers.evaluation.results import REFERENCES, measure
-from summarizers.io.model_files import fingerprints_in
 from summarizers.systems import registry
 from summarizers.systems.base import Context
 from summarizers.systems.budget import Budget
@@ -29,9 +28,9 @@ from summarizers.systems.risk.protocol import Assessment
 from summarizers.systems.risk.readability import remedy, unreadable_languages
 from summarizers.systems.system import parse_system
 from summarizers.types import Contract, Example, Progress
-from workers.cache import file_of, loaded
+from workers.cache import loaded
 from workers.handlers.experiments.signatures import system_signature
-from workers.systems import lacking, predicted_groups, summarizer_for
+from workers.systems import known_to, lacking, practice_model, predicted_groups, summarizer_for
 
 
 class Unusable(Exception):
@@ -118,8 +117,10 @@ class Fresh:
             raise Unusable("The uploaded outputs have none for this text of the policy.")
         names = {example.service: policy.service.name if policy.service else policy.name}
         _check_unseen(Known.declared(self._declared or (), names), example, self._system.name)
+        if rewriter := self._system.rewriter:
+            _check_unseen(known_to(practice_model(rewriter)), example, f"The rewriter {rewriter}")
         if self._classifier:
-            _check_unseen(_known(self._classifier), example, f"The classifier {self._classifier}")
+            _check_unseen(known_to(self._classifier), example, f"The classifier {self._classifier}")
             groups = predicted_groups(self._classifier, contract, progress)
         assessment = _assess(self._model, example) if self._model else None
         judgements = example.judgements if self._system.is_ceiling else {}
@@ -146,7 +147,7 @@ def _default_verdicts(example: Example) -> Verdicts:
 
 
 def _assess(model: RiskModel, example: Example, role: str = "") -> Assessment:
-    _check_unseen(_known(model), example, f"The model {model}{role}")
+    _check_unseen(known_to(model), example, f"The model {model}{role}")
     _check_readable(model, example.contract, role)
     return loaded(model).read(example.contract)
 
@@ -159,12 +160,3 @@ def _check_readable(model: RiskModel, contract: Contract, role: str = "") -> Non
 def _check_unseen(known: Known, example: Example, name: str) -> None:
     if seen_in_training(known, [example]):
         raise Unusable(f"{name} was trained on this service, or on nearly the same text.")
-
-
-def _known(model: RiskModel | PracticeModel) -> Known:
-    return _read_known(model, model.sha256)
-
-
-@lru_cache(maxsize=3)
-def _read_known(model: RiskModel | PracticeModel, _hash: str) -> Known:
-    return Known(model.card.services, fingerprints_in(file_of(model), model.name))
