@@ -24,6 +24,7 @@ NAMES = (
     "site",
     "encoding",
     "matching",
+    "signals",
     "workbench",
     "paging",
     "replay",

@@ -180,6 +180,7 @@ MATCHING = Method(
         Option("rate", 1e-4, "Learning rate", (1e-7, 1)),
         Option("gold_margin", 0.0, "By how much an article's own summary should lead each candidate", (0, 2)),
         Option("rank_margin", 0.01, "By how much a candidate should lead another, for each rank between them", (0, 2)),
+        Option("signal", "rouge", "What orders the candidates: ROUGE, or content units", choices=("rouge", "pyramid")),
     ),
 )
 

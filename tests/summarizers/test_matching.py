@@ -14,8 +14,10 @@ from summarizers.systems.matching import kmeans, search
 from summarizers.systems.matching.articles import Article, Candidate, assign_parts
 from summarizers.systems.matching.augment.news import Story
 from summarizers.systems.matching.candidates import ranked_candidates
+from summarizers.systems.matching.content_units import content_units, share_covered
 from summarizers.systems.matching.matcher import matching_loss
-from summarizers.systems.matching.training import MatcherTrainingData, TrainedMatcher, chosen_rouge, train_matcher
+from summarizers.systems.matching.signals import SIGNALS, of_nearest
+from summarizers.systems.matching.training import MatcherTrainingData, TrainedMatcher, similarities_in, train_matcher
 from tests.practices import invented_news
 from tests.support import contract_of
 
@@ -55,12 +57,67 @@ def articles(count):
     ],
 )
 def test_the_loss_is_the_sum_of_both_margin_losses(gold_margin, rank_margin, against_gold, between_candidates):
-    loss = matching_loss(torch.tensor([0.8, 0.7, 0.9, 0.69]), gold_margin, rank_margin)
+    loss = matching_loss(torch.tensor([0.8, 0.7, 0.9, 0.69]), torch.arange(3), gold_margin, rank_margin)
     assert loss.item() == pytest.approx(against_gold + between_candidates, abs=1e-6)
 
 
 def test_a_ranking_that_is_right_by_the_margins_costs_nothing():
-    assert matching_loss(torch.tensor([0.9, 0.8, 0.7, 0.6]), 0.05, 0.05).item() == 0
+    assert matching_loss(torch.tensor([0.9, 0.8, 0.7, 0.6]), torch.arange(3), 0.05, 0.05).item() == 0
+
+
+def test_candidates_that_cover_as_many_units_may_lie_in_either_order():
+    ranks = SIGNALS["pyramid"].ranks([0.5, 1, 0.5])
+    assert ranks == [1, 0, 1] and SIGNALS["rouge"].ranks([0.5, 1, 0.5]) == [1, 0, 2]
+    loss = matching_loss(torch.tensor([1, 0.3, 0.6, 0.7]), torch.tensor(ranks), 0, 0.01)
+    assert loss.item() == pytest.approx(0.7 - 0.6 + 0.01)
+
+
+def test_a_content_unit_is_a_clause_and_a_short_piece_is_none():
+    summary = ["The mayor's dog bit a clerk, and the clerk sued the town.", "Ann, 42, bakes rye bread.", "It is."]
+    assert content_units(summary * 2) == [
+        {"mayor", "dog", "bit", "clerk"},
+        {"clerk", "su", "town"},
+        {"ann", "42", "bake", "rye", "bread"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("extract", "share"),
+    [
+        (["A storm flooded the old harbour."], 1 / 2),
+        (["A storm flooded the harbour.", "Storms flood harbours."], 1 / 2),
+        (["Storms flood harbours.", "At last the ferry stopped."], 1),
+        (["A storm came.", "The harbour is old.", "Fields flooded."], 0),
+        (["The old storm."], 0),
+    ],
+)
+def test_a_unit_counts_once_and_only_if_one_sentence_has_most_of_it(extract, share):
+    assert (
+        share_covered(extract, content_units(["A storm flooded the old harbour.", "Ferries stopped today."])) == share
+    )
+
+
+def test_at_equal_length_a_long_candidate_loses_its_end_and_a_pair_cannot_be_chosen():
+    lines = ["Rain fell.", "Wind blew.", "Ferries stopped.", "Many people waited all day until ferries stopped."]
+    article = Article(lines, [lines[0], lines[2]], [Candidate(one, 0) for one in ((0, 2), (0, 1, 2), (0, 1, 3))])
+    assert SIGNALS["pyramid"].scores(article) == [1, 1, 1]
+    assert SIGNALS["pyramid"].at_equal_length(article, np.array([0.9, 0.1, 0.2])) == 1 / 2
+    assert SIGNALS["pyramid"].at_equal_length(article, np.array([0.9, 0.2, 0.1])) == 1
+
+
+def test_each_signal_teaches_its_own_order(tiny_encoder):
+    """The first sentence has more of the summary's words, and only the second has most of a unit's."""
+    lines = ["Shop opens visitor brings.", "Tea bread we sell your records on monday all is well."]
+    plain = Article(lines, ["Shop opens green door.", "Visitor brings warm phone.", "Tea bread."])
+    rouges = [SIGNALS["rouge"].against(plain.summary)([line]) for line in lines]
+    assert rouges[0] > rouges[1]
+    article = Article(lines, plain.summary, [Candidate((at,), rouge) for at, rouge in enumerate(rouges)])
+    for signal, best in (("rouge", 0), ("pyramid", 1)):
+        options = {"encoder": str(tiny_encoder), "rate": 0.01, "epochs": 30, "rank_margin": 0.2, "signal": signal}
+        trained = train_matcher(MatcherTrainingData([article], [], [article]), options, "toy")
+        assert similarities_in(trained.model.embed(article.texts)).argmax() == best
+        figures = {figure.name: figure.value for figure in trained.card.figures}
+        assert figures["After training"] == pytest.approx([rouges[0], 1 / 3][best])
 
 
 def test_the_20_candidates_are_ranked_by_the_reference_librarys_rouge():
@@ -77,8 +134,7 @@ def test_the_20_candidates_are_ranked_by_the_reference_librarys_rouge():
 
 
 def test_an_embedding_that_cannot_tell_candidates_apart_is_not_credited_with_the_best():
-    article = Article([], [], [Candidate((0,), 0.9), Candidate((1,), 0.1)])
-    assert chosen_rouge(article, np.ones((4, 2))) == pytest.approx(0.5)
+    assert of_nearest([0.9, 0.1], similarities_in(np.ones((4, 2)))) == pytest.approx(0.5)
 
 
 def test_articles_are_split_alike_in_any_order():
@@ -96,8 +152,8 @@ def test_training_improves_the_choice_on_unseen_articles_and_survives_its_file(t
     assert trained.card.losses[-1] < trained.card.losses[0]
     opened = TrainedMatcher.from_bytes(trained.to_bytes(), "toy").model
     assert opened.embed(["All is well."]).shape == (1, 5 * 32)
-    again = fmean(chosen_rouge(one, opened.embed(one.texts)) for one in every[40:])
-    assert again == pytest.approx(figures["After training"].value)
+    chosen = (one.candidates[similarities_in(opened.embed(one.texts)).argmax()] for one in every[40:])
+    assert fmean(one.rouge for one in chosen) == pytest.approx(figures["After training"].value)
 
 
 @pytest.mark.parametrize("most_enumerated", [0, 5000], ids=["beam", "all"])

@@ -22,10 +22,13 @@ class Article:
     candidates: Sequence[Candidate] = ()
 
     @property
+    def extracts(self) -> list[list[str]]:
+        return [[self.sentences[number] for number in one.sentences] for one in self.candidates]
+
+    @property
     def texts(self) -> list[str]:
         """Return what is embedded: itself, its own summary, and each candidate."""
-        extracts = ([self.sentences[number] for number in one.sentences] for one in self.candidates)
-        return [" ".join(lines) for lines in (self.sentences, self.summary, *extracts)]
+        return [" ".join(lines) for lines in (self.sentences, self.summary, *self.extracts)]
 
 
 def assign_parts(keys: Collection[str]) -> dict[str, str]:

@@ -1,3 +1,4 @@
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from statistics import fmean
 
@@ -9,13 +10,23 @@ BEST_SENTENCES = 5
 SIZES = (2, 3)
 
 
+def rouge_against(summary: Sequence[str]) -> Callable[[Sequence[str]], float]:
+    """Return what gives an extract's mean of ROUGE-1, -2 and -L."""
+    gold = Prepared("\n".join(summary), stemmed=True)
+
+    def score(sentences: Sequence[str]) -> float:
+        scores = rouge(Prepared("\n".join(sentences), stemmed=True), gold)
+        return fmean(scores[name].f for name in ROUGES)
+
+    return score
+
+
 def ranked_candidates(article: Article) -> list[Candidate]:
     """Return the 20 pairs and triples of its five best sentences, the best first. A short article has fewer."""
-    gold = Prepared("\n".join(article.summary), stemmed=True)
+    score = rouge_against(article.summary)
 
     def candidate(numbers: tuple[int, ...]) -> Candidate:
-        scores = rouge(Prepared("\n".join(article.sentences[number] for number in numbers), stemmed=True), gold)
-        return Candidate(numbers, fmean(scores[name].f for name in ROUGES))
+        return Candidate(numbers, score([article.sentences[number] for number in numbers]))
 
     distinct = sorted({text: number for number, text in enumerate(article.sentences)}.values())
     best = sorted(sorted(distinct, key=lambda number: -candidate((number,)).rouge)[:BEST_SENTENCES])

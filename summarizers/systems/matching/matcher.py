@@ -16,7 +16,14 @@ from summarizers.encoders.heads import Head, Headed, copy_of_weights
 from summarizers.encoders.transformer import Encoder, frozen_encoder
 from summarizers.systems.matching.articles import Article
 from summarizers.systems.matching.embedding import Matrix
-from summarizers.systems.matching.training import MatcherTrainingData, chosen_rouge
+from summarizers.systems.matching.signals import SIGNALS, of_nearest
+from summarizers.systems.matching.training import (
+    ENCODER_ALONE,
+    TRAINED,
+    UNTRAINED,
+    MatcherTrainingData,
+    similarities_in,
+)
 from summarizers.types import Progress, stage
 
 TIMES_AS_WIDE = 5
@@ -39,10 +46,14 @@ def untrained(name: str, *, halved: bool) -> Untrained:
     return Untrained(frozen_encoder(name, halved=halved))
 
 
-def matching_loss(similarities: torch.Tensor, gold_margin: float, rank_margin: float) -> torch.Tensor:
-    """The loss comes from the cosines to an article of its own summary and then of its candidates, the best first."""
+def matching_loss(
+    similarities: torch.Tensor, ranks: torch.Tensor, gold_margin: float, rank_margin: float
+) -> torch.Tensor:
+    """The loss comes from the cosines to an article of its own summary and then of its candidates.
+
+    The best candidate has rank 0. Two of the same rank may lie in either order.
+    """
     gold, candidates = similarities[0], similarities[1:]
-    ranks = torch.arange(len(candidates), device=similarities.device)
     gaps = ranks[:, None] - ranks[None, :]
     pairs = (candidates[:, None] - candidates[None, :] + gaps * rank_margin)[gaps > 0]
     return (candidates - gold + gold_margin).relu().sum() + pairs.relu().sum()
@@ -63,10 +74,11 @@ class Matcher(Headed):
         rate: float,
         gold_margin: float,
         rank_margin: float,
-    ) -> tuple[Self, dict[str, list[float]]]:
-        """It keeps the epoch that chooses best for the validation articles.
+        signal: str,
+    ) -> tuple[Self, dict[str, list[Matrix]]]:
+        """It keeps the epoch that chooses best for the validation articles, by its own signal.
 
-        Also returned is the ROUGE of the candidate chosen for each test article, at each stage of its making.
+        Also returned are the cosines of each test article to its candidates, at each stage of its making.
         """
         frozen, articles = (
             frozen_encoder(encoder, halved=True),
@@ -75,20 +87,27 @@ class Matcher(Headed):
         vectors = _encoded(frozen, articles, stage(training_data.progress, 0, 0.8))
         fitting, tested = vectors[: len(training_data.fitting)], vectors[len(articles) - len(training_data.test) :]
         validation = vectors[len(fitting) : len(articles) - len(tested)]
+        taught = SIGNALS[signal]
+        ranks = [torch.tensor(taught.ranks(taught.scores(one)), device=frozen.device) for one in training_data.fitting]
+        validation_scores = list(map(taught.scores, training_data.validation))
         torch.manual_seed(training_data.seed)
         head = cls.new_head(frozen.width, TIMES_AS_WIDE * frozen.width).to(frozen.device)
         head.standardise_like(np.concatenate(fitting))
 
-        def choices(some: Sequence[Article], own: Sequence[Matrix]) -> list[float]:
-            return list(map(chosen_rouge, some, map(head.read, own)))
+        def similarities(own: Sequence[Matrix]) -> list[Matrix]:
+            return [similarities_in(head.read(rows)) for rows in own]
 
         def loss(numbers: Sequence[int]) -> torch.Tensor:
             rows = torch.from_numpy(np.concatenate([fitting[number] for number in numbers])).to(frozen.device)
             embedded = nn.functional.normalize(head(rows)).split([len(fitting[number]) for number in numbers])
-            return torch.stack([matching_loss(one[1:] @ one[0], gold_margin, rank_margin) for one in embedded]).sum()
+            return torch.stack(
+                [
+                    matching_loss(one[1:] @ one[0], ranks[number], gold_margin, rank_margin)
+                    for number, one in zip(numbers, embedded, strict=True)
+                ]
+            ).sum()
 
-        stages = {"The encoder alone": list(map(chosen_rouge, training_data.test, tested))}
-        stages["Before training"] = choices(training_data.test, tested)
+        stages = {ENCODER_ALONE: list(map(similarities_in, tested)), UNTRAINED: similarities(tested)}
         stepper = Stepper(torch.optim.AdamW(head.parameters(), lr=rate, fused=True), frozen.device, loss)
         random, best = np.random.default_rng(training_data.seed), -1.0
         for epoch in range(epochs):
@@ -98,10 +117,10 @@ class Matcher(Headed):
                 training_data.progress(0.8 + 0.2 * share, f"Epoch {epoch + 1} of {epochs}, on {frozen.device}")
                 losses.append(stepper.step(order[start : start + BATCH]))
             training_data.record_loss(fmean(losses))
-            if (score := fmean(choices(training_data.validation, validation) or [0])) >= best:
+            if (score := fmean(list(map(of_nearest, validation_scores, similarities(validation))) or [0])) >= best:
                 best, kept = score, copy_of_weights(head)
         head.load_state_dict(kept)
-        return cls(frozen, head), stages | {"After training": choices(training_data.test, tested)}
+        return cls(frozen, head), stages | {TRAINED: similarities(tested)}
 
     def embed(self, texts: Sequence[str]) -> Matrix:
         return self.head.read(self.encoder.text_vectors(texts))

@@ -1,6 +1,5 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from statistics import fmean
 from typing import Any, Self
 
@@ -14,10 +13,12 @@ from summarizers.stats import bootstrap
 from summarizers.systems.categories.card import Figure, PracticeCard
 from summarizers.systems.matching.articles import Article
 from summarizers.systems.matching.embedding import Matrix, cosines
+from summarizers.systems.matching.signals import SIGNALS, Signal, of_nearest
 from summarizers.systems.registry import MATCHING
 from summarizers.types import Progress, silent
 
 CREDIT = "Articles and their highlights are their publishers' own."
+ENCODER_ALONE, UNTRAINED, TRAINED = "The encoder alone", "Before training", "After training"
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,9 @@ class TrainedMatcher:
             return cls(MATCHING.load().from_arrays(within("model", arrays)), card)
 
 
-def chosen_rouge(article: Article, embedded: Matrix) -> float:
-    """Score the candidate nearest to the article. `embedded` has a row for each of its texts.
-
-    The candidates come best first, so those that tie are averaged: taking the first would look at the answer.
-    """
-    similarities = cosines(embedded[2:], embedded[0])
-    return fmean(one.rouge for one in compress(article.candidates, similarities == similarities.max()))
+def similarities_in(embedded: Matrix) -> Matrix:
+    """Return each candidate's cosine to its article. `embedded` has a row for each of the article's texts."""
+    return cosines(embedded[2:], embedded[0])
 
 
 def train_matcher(articles: MatcherTrainingData, options: Mapping[str, Value], dataset: str) -> TrainedMatcher:
@@ -68,6 +65,7 @@ def train_matcher(articles: MatcherTrainingData, options: Mapping[str, Value], d
         articles.record_loss(loss)
 
     settings = MATCHING.settings(options)
+    signal = SIGNALS[str(settings["signal"])]
     model, stages = MATCHING.load().train(replace(articles, record_loss=record_loss), **settings)
     card = PracticeCard(
         method=MATCHING.name,
@@ -77,19 +75,25 @@ def train_matcher(articles: MatcherTrainingData, options: Mapping[str, Value], d
         trained_on=f"{len(articles.fitting):,} articles and copies, and {len(articles.validation):,} for validation",
         credit=CREDIT,
         losses=losses,
-        measured_on=f"{len(articles.test):,} test articles: the mean of ROUGE-1, -2 and -L of the chosen candidate",
-        figures=_figures(stages, articles.test) if articles.test else [],
+        measured_on=f"{len(articles.test):,} test articles: {signal.description}",
+        figures=_figures(stages, articles.test, signal) if articles.test else [],
     )
     return TrainedMatcher(model, card)
 
 
-def _figures(stages: Mapping[str, Sequence[float]], test: Sequence[Article]) -> list[Figure]:
+def _figures(stages: Mapping[str, Sequence[Matrix]], test: Sequence[Article], signal: Signal) -> list[Figure]:
+    scores = list(map(signal.scores, test))
+    chosen = {stage: list(map(of_nearest, scores, similarities)) for stage, similarities in stages.items()}
     values = {
-        "A candidate at random": [fmean(one.rouge for one in article.candidates) for article in test],
-        **stages,
-        "Gain from training": np.subtract(stages["After training"], stages["Before training"]),
-        "Gain over the encoder alone": np.subtract(stages["After training"], stages["The encoder alone"]),
-        "The best candidate": [article.candidates[0].rouge for article in test],
+        "A candidate at random": list(map(fmean, scores)),
+        **chosen,
+        "Gain from training": np.subtract(chosen[TRAINED], chosen[UNTRAINED]),
+        "Gain over the encoder alone": np.subtract(chosen[TRAINED], chosen[ENCODER_ALONE]),
+        "The best candidate": list(map(max, scores)),
+        **{
+            f"{one.title} at equal length": list(map(one.at_equal_length, test, stages[TRAINED]))
+            for one in SIGNALS.values()
+        },
     }
     estimates = {name: bootstrap.mean(np.array(own)) for name, own in values.items()}
     return [Figure(name, mean, [low, high] if len(test) > 1 else []) for name, (mean, low, high) in estimates.items()]
