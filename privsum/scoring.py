@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from privsum.notebooks import tabled, warn
+from privsum.notebooks import allow_database, tabled, warn
 from summarizers.errors import BadInput, unknown
 from summarizers.reports.model import Cell, Estimate, Table
 
@@ -42,6 +42,7 @@ def score(
 
     A newline in a text separates its sentences. Some metrics read the `sources`, and need no references.
     """
+    from privsum_platform.site_encoders import open_site_for_encoders
     from summarizers.metrics.pairs import Pair
     from summarizers.metrics.registry import further_metrics
     from summarizers.metrics.scoring import score_pairs
@@ -62,6 +63,8 @@ def score(
     ]
     asked = [metrics] if isinstance(metrics, str) else metrics or []
     further = [name for name in asked if name.partition(":")[0] in further_metrics()]
+    allow_database()
+    open_site_for_encoders(",".join(further))
     scores = score_pairs(pairs, tuple(further), stemmed=stem)
     names = [name.partition(":")[0] for name in asked] or list(scores["mean"])
     for name in names:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 from annotations.inference.printing import Printed
 from privsum_platform.home import may_have_database
+from privsum_platform.site_encoders import open_site_for_encoders
 from summarizers.documents.languages import language_of
 from summarizers.errors import BadInput, unknown
 from summarizers.systems import reading
@@ -45,6 +46,7 @@ class Kit:
                 raise
             system, is_built_in = parse_system(name, _stored_names()), False
         _check_usable(system)
+        open_site_for_encoders(system.name)
         classifier = _classifier(categories, system) if categories or system.by_category else None
         if is_built_in:
             from summarizers.systems.risk.trained import shipped_with_package

@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 
-from django.core.files.storage import default_storage
 from django.db.models import Q
 
 from annotations.datasets.models import FrozenContract, Snapshot
 from annotations.datasets.snapshots import categorised_contracts, example_of, frozen_contracts
-from annotations.inference.models import PracticeModel, RiskModel, StoredModel
+from annotations.inference.models import PracticeModel, RiskModel
+from annotations.inference.queries import file_of
 from summarizers.errors import BadInput
 from summarizers.systems.categories.classifier import Classifier
 from summarizers.systems.matching.training import TrainedMatcher
@@ -24,16 +24,6 @@ LACKS = {
     PLAIN: "neither written references nor labelled cases. Import some into it first",
     TEXT: "no policies. Import some first",
 }
-
-
-def file_of(model: StoredModel) -> bytes:
-    path = str(model.file.name)
-    if not default_storage.exists(path):
-        raise BadInput(
-            f"The file of the model {model} is missing from storage ({path}). Restore it, or train it again."
-        )
-    with default_storage.open(path) as file:
-        return file.read()
 
 
 def loaded(model: RiskModel) -> Trained:

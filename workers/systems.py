@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from annotations.inference.models import ExternalSystem, PracticeModel, RiskModel
-from annotations.inference.queries import practice_models
+from annotations.inference.queries import encoder_named, file_of, practice_models
 from summarizers.evaluation.leaks import Known
 from summarizers.io.model_files import fingerprints_in
 from summarizers.systems import registry
@@ -15,7 +15,7 @@ from summarizers.systems.external.uploaded import UploadedSummarizer
 from summarizers.systems.rewriting.summarizer import Rewriting
 from summarizers.systems.system import System
 from summarizers.types import Contract, Example, Progress, silent
-from workers.cache import file_of, loaded_classifier, loaded_matcher, loaded_rewriter
+from workers.cache import loaded_classifier, loaded_matcher, loaded_rewriter
 
 
 def summarizer_for(system: System, training: Sequence[Example] = ()) -> Summarizer:
@@ -27,6 +27,14 @@ def summarizer_for(system: System, training: Sequence[Example] = ()) -> Summariz
 
 def practice_model(name: str) -> PracticeModel:
     return practice_models().get(name=name)
+
+
+def pretrained_encoder(system: System, risk_model: RiskModel | None = None) -> PracticeModel | None:
+    """Return the encoder that the system or its trained model stands on, if the site pre-trained it."""
+    name = system.matcher or (system.classifier and system.stored)
+    model = practice_model(name) if name else risk_model
+    options = model.card.options if model else {} if system.is_external else system.settings
+    return encoder_named(str(options.get("encoder", "")))
 
 
 def known_to(model: RiskModel | PracticeModel) -> Known:

@@ -1,6 +1,6 @@
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -16,11 +16,11 @@ from annotations.corpus.models import Segmentation
 from annotations.datasets.models import Dataset, Snapshot
 from annotations.inference.models import PracticeModel, RiskModel, ScoreSet
 from annotations.inference.queries import in_the_reader, score_key, stored_systems, trained_names
-from annotations.inference.tasks import ImportModel, PredictCategories, Score, Train, TrainMatcher
+from annotations.inference.tasks import ImportModel, PredictCategories, Pretrain, Score, Train, TrainMatcher
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job, Status
 from annotations.jobs.uploads import Source
-from summarizers.entries import parse_options
+from summarizers.entries import Value, parse_options
 from summarizers.errors import BadInput
 from summarizers.evaluation.plan import OWN_LABELS
 from summarizers.extras import has_neural
@@ -32,7 +32,11 @@ from summarizers.systems.risk.card import Card
 from summarizers.systems.system import parse_system, system_names
 
 MODEL_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,59}")
-PRACTICE_KINDS = {registry.MATCHING.name: registry.MATCHER, registry.REWRITING.name: registry.REWRITER}
+PRACTICE_KINDS = {
+    registry.MATCHING.name: registry.MATCHER,
+    registry.REWRITING.name: registry.REWRITER,
+    registry.PRETRAINING.name: registry.PRETRAINED,
+}
 
 
 def store_model_file(data: bytes) -> tuple[str, str]:
@@ -65,6 +69,8 @@ def record_practice_model(
     is_named = origin == PracticeModel.Origin.TRAINED
     if is_named:
         check_model_name(name)
+    if kind == registry.PRETRAINED:
+        check_encoder_name(name, card.options)
     is_first = is_named and kind == registry.CLASSIFIER and kind not in stored_systems().values()
     return PracticeModel.objects.create(
         name=name[:300],
@@ -107,9 +113,16 @@ def check_model_name(name: str) -> None:
         raise BadInput(f"The name {name!r} is taken by another model or system. Choose another.")
 
 
+def check_encoder_name(name: str, options: Mapping[str, Value]) -> None:
+    """A stored encoder comes before any other of its name, so it must not take the place of one that is in use."""
+    users = (kind.objects.filter(card_json__contains=f'"encoder": "{name}"') for kind in (RiskModel, PracticeModel))
+    if name == options.get("encoder") or any(models.exists() for models in users):
+        raise BadInput(f"{name!r} already names an encoder that a model here stands on. Choose another name.")
+
+
 def name_for(method: str, name: str) -> str:
     """Check the name. If there is none, make one from the method's name and a number."""
-    training = Job.objects.unfinished().of(Train, TrainMatcher)
+    training = Job.objects.unfinished().of(Train, TrainMatcher, Pretrain)
     taken = {*stored_systems(), *training.values_list("arguments__name", flat=True)}
     name = name or next(free for number in count(1) if (free := f"{method}-{number}") not in taken)
     check_model_name(name)
@@ -128,12 +141,20 @@ def submit_training(
     inline: bool = False,
 ) -> Job:
     """`method` may carry options, as in `tfidf:c=2`."""
+    dataset, snapshot = (data.dataset, data) if isinstance(data, Snapshot) else (data, None)
+    if method.partition(":")[0].strip().lower() == registry.PRETRAINING.name:
+        if own_lines or cases_from:
+            raise BadInput(
+                "Pre-training reads one dataset's text, and no cases. Leave out --own-lines and --cases-from."
+            )
+        options, name = parse_options(method, registry.PRETRAINING), name_for(registry.PRETRAINED, name)
+        check_encoder_name(name, registry.PRETRAINING.settings(options))
+        return enqueue(Pretrain(name, options, dataset, snapshot, seed), user=user, inline=inline)
     system = parse_system(method)
     if system.bare_name not in registry.TRAINABLE:
         choices = ", ".join(registry.TRAINABLE)
         raise BadInput(f"{method} is not a model that can be trained on a dataset. Choose from: {choices}.")
     name = name_for(system.bare_name, name)
-    dataset, snapshot = (data.dataset, data) if isinstance(data, Snapshot) else (data, None)
     if cases_from and not (system.method and own_lines):
         raise BadInput("Two datasets share their cases only through a risk model's own lines. Add --own-lines.")
     return enqueue(Train(name, system.name, dataset, snapshot, seed, own_lines, cases_from), user=user, inline=inline)
@@ -170,6 +191,8 @@ def use_in_reader(model: PracticeModel, *, used: bool) -> None:
         raise BadInput("A fold's model belongs to its experiment. Train one on the whole dataset, and use that.")
     if model.kind == registry.REWRITER:
         raise BadInput(f"The reader shows no rewrites. Name {model} as the system of a summary, experiment or study.")
+    if model.kind == registry.PRETRAINED:
+        raise BadInput(f"The reader cannot use an encoder alone. Train a model with encoder={model}, and use that.")
     if used or in_the_reader(model.kind) == model:
         PracticeModel.objects.filter(kind=model.kind).update(promoted=None)
     if used:

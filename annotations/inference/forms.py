@@ -6,10 +6,12 @@ from annotations.articles.models import ArticleSet
 from annotations.datasets.models import Snapshot
 from annotations.datasets.queries import all_datasets, snapshots_current_first
 from summarizers.encoders.names import PRIVBERT, PRIVBERT_SUBSTITUTE
-from summarizers.systems.registry import CHAT, CLASSIFIERS, REWRITER, REWRITING, RISK_MODELS, WRITERS
+from summarizers.systems.registry import CHAT, CLASSIFIERS, PRETRAINING, REWRITER, REWRITING, RISK_MODELS, WRITERS
 
 NAME_HELP = "Small letters, digits and hyphens. Experiments and commands call it by this."
-ENCODER_HELP = f"A Hugging Face encoder. Where PrivBERT cannot be had, {PRIVBERT_SUBSTITUTE} has its architecture."
+ENCODER_HELP = (
+    f"A Hugging Face encoder, or one that you pre-trained. {PRIVBERT_SUBSTITUTE} has PrivBERT’s architecture."
+)
 
 
 def with_options(method: str, options: str) -> str:
@@ -35,6 +37,7 @@ class TrainingForm(forms.Form):
                 ("Risk models", RISK_MODELS),
                 ("Category classifiers", CLASSIFIERS),
                 ("Plain English", {REWRITER: REWRITING}),
+                ("Encoders", {PRETRAINING.name: PRETRAINING}),
             )
         ],
     )

@@ -12,12 +12,12 @@ from annotations.inference import actions, queries
 from annotations.inference.forms import ModelFileForm, TrainingForm, with_options
 from annotations.inference.held_out import held_out_from
 from annotations.inference.models import ExternalSystem, RiskModel, StoredModel
-from annotations.inference.tasks import ImportModel, ReadOutputs, Train, TrainMatcher
+from annotations.inference.tasks import ImportModel, Pretrain, ReadOutputs, Train, TrainMatcher
 from annotations.jobs import uploads
 from annotations.jobs.models import Job
 from annotations.jobs.starting import started
 from summarizers.io.names import key_of
-from summarizers.systems.registry import CLASSIFIER, MATCHER, REWRITER, SHIPPED, TRAINABLE, summarizers
+from summarizers.systems.registry import CLASSIFIER, MATCHER, PRETRAINED, REWRITER, SHIPPED, TRAINABLE, summarizers
 
 
 @admins_only
@@ -27,6 +27,7 @@ def models(request: HttpRequest) -> HttpResponse:
         "current": actions.reader_model(),
         "practice_models": queries.practice_models().filter(kind__in=(CLASSIFIER, MATCHER)).order_by("kind", "name"),
         "rewriters": queries.practice_models().filter(kind=REWRITER),
+        "encoders": queries.practice_models().filter(kind=PRETRAINED),
         "in_reader": [queries.in_the_reader(kind) for kind in (CLASSIFIER, MATCHER)],
         # Asked first, so that a snapshot which ends meanwhile is seen one way or the other.
         "snapshot_job": Job.objects.unfinished().of(TakeSnapshot).first(),
@@ -34,7 +35,7 @@ def models(request: HttpRequest) -> HttpResponse:
         "article_sets": ArticleSet.objects.annotate(size=Count("articles")).defer("tally", "vocabulary"),
         "external": ExternalSystem.objects.select_related("dataset__collection").order_by("name"),
         "registered": [method for method in summarizers().values() if method.any_options],
-        "jobs": Job.objects.unfinished().of(Train, TrainMatcher, ImportModel, ReadOutputs),
+        "jobs": Job.objects.unfinished().of(Train, TrainMatcher, Pretrain, ImportModel, ReadOutputs),
     }
     return render(request, "inference/models.html", context)
 

@@ -56,12 +56,13 @@ class RiskModel(StoredModel):
 
 
 class PracticeModel(StoredModel):
-    """A practice model is a category classifier, a matcher for the category-wise summarizers, or a rewriter."""
+    """A practice model is a category classifier, a matcher, a rewriter or an encoder that the site pre-trained."""
 
     class Kind(models.TextChoices):
         CLASSIFIER = registry.CLASSIFIER, "Category classifier"
         MATCHER = registry.MATCHER
         REWRITER = registry.REWRITER
+        ENCODER = registry.PRETRAINED, "Pre-trained encoder"
 
     kind = models.CharField(max_length=10, choices=Kind)
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, null=True, related_name="practice_models")

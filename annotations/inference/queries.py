@@ -1,11 +1,15 @@
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 
+from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from annotations.corpus.models import PolicyVersion, Segmentation
-from annotations.inference.models import CategorySet, ExternalSystem, PracticeModel, RiskModel, ScoreSet
-from summarizers.systems.registry import RISK
+from annotations.inference.models import CategorySet, ExternalSystem, PracticeModel, RiskModel, ScoreSet, StoredModel
+from summarizers.encoders.stored import StoredEncoder
+from summarizers.errors import BadInput
+from summarizers.systems.registry import PRETRAINED, RISK
 from summarizers.systems.risk.readability import foreign_warning
 
 
@@ -32,6 +36,25 @@ def trained_names() -> list[str]:
 
 def practice_models() -> QuerySet[PracticeModel]:
     return PracticeModel.objects.filter(origin=PracticeModel.Origin.TRAINED).order_by("name")
+
+
+def file_of(model: StoredModel) -> bytes:
+    path = str(model.file.name)
+    if not default_storage.exists(path):
+        raise BadInput(
+            f"The file of the model {model} is missing from storage ({path}). Restore it, or train it again."
+        )
+    with default_storage.open(path) as file:
+        return file.read()
+
+
+def encoder_named(name: str) -> PracticeModel | None:
+    return practice_models().filter(kind=PRETRAINED, name=name).first()
+
+
+def find_encoder(name: str) -> StoredEncoder | None:
+    model = encoder_named(name)
+    return StoredEncoder(model.sha256, partial(file_of, model)) if model else None
 
 
 def stored_systems() -> dict[str, str]:

@@ -62,6 +62,17 @@ class Train(Task, kind="train", handler="training:handle", title="Train {self.na
         return "gpu" if parse_system(self.method).is_neural else "cpu"
 
 
+class Pretrain(
+    Task, kind="pretrain", handler="training:handle_pretraining", title="Pre-train {self.name} on {self.dataset}"
+):
+    name: str
+    options: dict[str, Value]
+    dataset: Dataset
+    snapshot: Snapshot | None
+    seed: int
+    queue = "gpu"
+
+
 class TrainMatcher(
     Task, kind="train-matcher", handler="training:handle_matcher", title="Train {self.name} on {self.articles}"
 ):

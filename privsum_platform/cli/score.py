@@ -33,8 +33,10 @@ def score(
     pairs = read_items(
         single_file(candidates), list(map(single_file, references)), single_file(sources) if sources else None
     )
+    from privsum_platform.site_encoders import open_site_for_encoders
     from summarizers.metrics.scoring import score_pairs
 
+    open_site_for_encoders(metrics)
     scores = score_pairs(pairs, parse_metrics(metrics), stemmed=not no_stem)
     for warning in scores["warnings"]:
         click.echo(f"Warning: {warning}", err=True)

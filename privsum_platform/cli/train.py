@@ -9,7 +9,7 @@ from privsum_platform.cli.output import prepare_folder, replace_file
 from privsum_platform.startup import open_site
 from summarizers.reports.model import Estimate
 from summarizers.systems.categories.card import PracticeCard
-from summarizers.systems.registry import MATCHING, REWRITER, RISK_MODELS
+from summarizers.systems.registry import MATCHING, PRETRAINING, REWRITER, RISK_MODELS
 
 
 @click.command()
@@ -26,7 +26,7 @@ from summarizers.systems.registry import MATCHING, REWRITER, RISK_MODELS
 def train(
     method: str, dataset: str, name: str, seed: int, own_lines: bool, cases_from: str | None, out: Path | None
 ) -> None:
-    """Train a risk model, a category classifier, a matcher or a rewriter. A locked test split is left out."""
+    """Train a risk model, classifier, matcher or rewriter, or pre-train an encoder. A locked test split is left out."""
     open_site()
     from annotations.articles.queries import articles_named
     from annotations.datasets.queries import dataset_named
@@ -67,6 +67,9 @@ def _describe(name: str, card: PracticeCard) -> None:
         ends = Estimate(figure.value, figure.ci, ".3f").ends
         interval = f" ({' to '.join(ends)})" if ends else ""
         click.echo(f"  {figure.name:<28}{figure.value:>6.3f}{interval}")
+    if card.method == PRETRAINING.name:
+        click.echo(f"Use it as any encoder, such as: privsum train privbert-class:encoder={name} --dataset NAME")
+        return
     system = name if card.method == REWRITER else f"{MATCHING.name}:matcher={name}"
     use = f"classify --categories {name}" if card.categories else f"summarize --system {system}"
     click.echo(f"Use it with: privsum {use} FILE")

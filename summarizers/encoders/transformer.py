@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from summarizers.encoders.devices import choose_device, in_parts_that_fit, mixed_precision, token_batches
 from summarizers.encoders.lengths import input_limit
-from summarizers.encoders.pretrained import load_pretrained, signature_of, split_specials
+from summarizers.encoders.pretrained import load_encoder, signature_of, split_specials, whole_signature
+from summarizers.encoders.stored import stored_encoder
 from summarizers.errors import BadInput
 from summarizers.io.disk_cache import DiskCache
 from summarizers.types import Progress, silent, stage
@@ -24,11 +25,11 @@ Vectors = NDArray[np.float16]
 
 
 class Encoder:
-    """`name` is a model on the hub, or a folder. One that is `halved` lacks the top half of its layers."""
+    """`name` is a model on the hub, a folder or a stored encoder. One that is `halved` lacks its top half of layers."""
 
     def __init__(self, name: str, *, halved: bool = False, layers: int = 0) -> None:
         self.name, self.device = name, choose_device()
-        self._tokenizer, model = load_pretrained(name, transformers.AutoModel, "encoder", halved=halved, layers=layers)
+        self._tokenizer, model = load_encoder(name, transformers.AutoModel, halved=halved, layers=layers)
         # How many sequences have gone through it.
         self.passes = 0
         self.model = (model.get_encoder() if model.config.is_encoder_decoder else model).to(self.device).eval()
@@ -37,7 +38,7 @@ class Encoder:
 
     @cached_property
     def signature(self) -> str:
-        return signature_of(self.model)
+        return whole_signature(self.model)
 
     def tokenize(self, texts: Sequence[str], limit: int) -> list[Tokens]:
         """Return only the first `limit` of each."""
@@ -154,13 +155,17 @@ class Encoder:
 
 
 def frozen_encoder(name: str, signature: str = "", *, halved: bool = False) -> Encoder:
-    """A shared copy, which must not be trained. `signature` is the one that a model was trained over."""
-    encoder = _shared(name, halved, choose_device())
-    if signature not in ("", encoder.signature):
+    """A shared copy, which must not be trained. `signature` is the one that a model was trained over.
+
+    Files from earlier releases hold the signature of a sample of the weights.
+    """
+    stored = stored_encoder(name)
+    encoder = _shared(name, halved, choose_device(), stored and stored.sha256)
+    if signature and signature != signature_of(encoder.model) and signature != encoder.signature:
         raise BadInput(f"The encoder {name} has other weights than when this model was trained. Train the model again.")
     return encoder
 
 
 @lru_cache(maxsize=2)  # A classifier's and a summarizer's may take turns.
-def _shared(name: str, halved: bool, _device: torch.device) -> Encoder:
+def _shared(name: str, halved: bool, _device: torch.device, _stored_hash: str | None) -> Encoder:
     return Encoder(name, halved=halved)

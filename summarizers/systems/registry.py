@@ -2,7 +2,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 
-from summarizers.encoders.names import ENTAILER, PRIVBERT
+from summarizers.encoders.names import ENTAILER, PRIVBERT, PRIVBERT_SUBSTITUTE
 from summarizers.entries import Option, by_name, from_packages
 from summarizers.systems.base import Method
 
@@ -10,7 +10,7 @@ DEFAULT, MULTILINGUAL = SHIPPED = "default", "multilingual"
 SYSTEMS_ENTRY_POINT = "privsum.systems"
 # The kinds of thing that a site stores under a name of the user's choosing.
 RISK, CLASSIFIER, MATCHER, OUTPUTS, CHAT = "risk", "classifier", "matcher", "outputs", "chat"
-REWRITER = "rewriter"
+REWRITER, PRETRAINED = "rewriter", "encoder"
 
 ENCODER = Option("encoder", "sentence-transformers/all-MiniLM-L6-v2", "A Hugging Face encoder, by name or folder")
 RISK_MODELS = by_name(
@@ -183,6 +183,19 @@ MATCHING = Method(
         Option("signal", "rouge", "What orders the candidates: ROUGE, or content units", choices=("rouge", "pyramid")),
     ),
 )
+PRETRAINING = Method(
+    "pretrain",
+    "An encoder's masked-language training, continued on policies",
+    "summarizers.encoders.masked_language:MaskedLanguageModel",
+    (
+        replace(ENCODER, default=PRIVBERT_SUBSTITUTE),
+        Option("epochs", 3, "Passes over the policies", (1, 1000)),
+        Option("rate", 5e-5, "Peak learning rate", (1e-7, 1)),
+        Option("tokens", 512, "The most tokens in a window, if the encoder takes so many", (16, 8192)),
+        Option("batch", 16, "Windows in a step", (1, 8192)),
+    ),
+    seeded=True,
+)
 
 
 def _embedding(encoder: str) -> tuple[Option, ...]:
@@ -262,7 +275,7 @@ REWRITING = Method(
     seeded=True,
     learns=True,
 )
-TRAINABLE = RISK_MODELS | CLASSIFIERS | by_name(REWRITING)
+TRAINABLE = RISK_MODELS | CLASSIFIERS | by_name(REWRITING, PRETRAINING)
 STORED = {
     CLASSIFIER: Method("classifier", "Already trained", ""),
     OUTPUTS: Method(

@@ -13,6 +13,7 @@ from summarizers.systems.registry import (
     DEFAULT_SELECTION,
     MATCHER,
     MULTILINGUAL,
+    PRETRAINED,
     REWRITER,
     RISK,
     RISK_MODELS,
@@ -189,6 +190,8 @@ def _bare_system(name: str, kinds: Mapping[str, str]) -> System:
         return System(name, classifier=STORED[kind], stored=name)
     if kind == MATCHER:
         raise BadInput(f"{name} is a matcher, which a summarizer takes as an option: privbert-summ:matcher={name}.")
+    if kind == PRETRAINED:
+        raise BadInput(f"{name} is an encoder, which a system takes as an option: privbert-class:encoder={name}.")
     if kind:
         return System(name, baseline=STORED[kind], stored=name)
     if name in summarizers():

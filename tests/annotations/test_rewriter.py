@@ -12,7 +12,7 @@ from annotations.datasets.snapshots import example_of
 from annotations.inference.actions import submit_model_import, submit_training, use_in_reader
 from annotations.inference.models import PracticeModel
 from annotations.inference.printing import summaries_page
-from annotations.inference.queries import stored_systems
+from annotations.inference.queries import file_of, stored_systems
 from privsum_platform.reading import Kit
 from summarizers.encoders.names import ENTAILER
 from summarizers.errors import BadInput
@@ -30,7 +30,6 @@ from summarizers.types import Example, Reference
 from tests.annotations.interchange.support import snapshot_of
 from tests.annotations.test_experiments import row, run
 from tests.support import CALM, CLOSES, POLICY, TRACKS, contract_of, finished, write_corpus
-from workers.cache import file_of
 from workers.systems import known_to, summarizer_for
 
 SELLS = "We sell your address to brokers, and to anyone else who pays. The office is shut on Sundays."

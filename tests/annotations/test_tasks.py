@@ -85,6 +85,7 @@ def test_every_task_opens_as_it_was_stored_and_has_a_handler_that_takes_it(pract
     stored.append(("reread", {"policies": [1], "what": "Acme"}))
     stored.append(("experiment-tables", dict(stored)["experiment-verdicts"] | {"presentation": asdict(Presentation())}))
     stored.append(("own-case", {"case": OwnCase.objects.create(examples=[]).pk, "after": None, "is_sample": False}))
+    stored.append(("pretrain", {"name": "mine", "options": {}, "dataset": practices.pk, "snapshot": None, "seed": 0}))
     chat = {"model": "chat:model=m"}
     stored.append(("project-prelabel", dict(stored)["project-pool"] | chat))
     stored.append(("study-judge", dict(stored)["study-report"] | chat | {"further": 0, "reads_policies": False}))

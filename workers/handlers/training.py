@@ -6,7 +6,7 @@ from annotations.datasets.models import Snapshot
 from annotations.datasets.snapshots import take_snapshot
 from annotations.inference.actions import check_model_name, record_model, record_practice_model, store_model_file
 from annotations.inference.models import StoredModel
-from annotations.inference.tasks import ImportModel, Train, TrainMatcher
+from annotations.inference.tasks import ImportModel, Pretrain, Train, TrainMatcher
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
 from summarizers.corpora.published_split import TEST, TRAIN, VALIDATION
@@ -17,7 +17,8 @@ from summarizers.io.sources import single_file
 from summarizers.systems.categories.card import PracticeCard
 from summarizers.systems.categories.classifier import Classifier, train_classifier
 from summarizers.systems.matching.training import MatcherTrainingData, TrainedMatcher, train_matcher
-from summarizers.systems.registry import CLASSIFIERS, MATCHING, REWRITING
+from summarizers.systems.pretraining import PretrainedEncoder, pretrained
+from summarizers.systems.registry import CLASSIFIERS, MATCHING, PRETRAINING, REWRITING
 from summarizers.systems.rewriting.training import TrainedRewriter, train_rewriter
 from summarizers.systems.risk.card import Card
 from summarizers.systems.risk.protocol import Training
@@ -25,13 +26,14 @@ from summarizers.systems.risk.shipped.lines import BY_A_MODEL, with_own_lines
 from summarizers.systems.risk.trained import Provenance, Trained, train
 from summarizers.systems.system import parse_system
 from summarizers.types import stage
-from workers.cache import RISKS, examples_of
+from workers.cache import RISKS, TEXT, examples_of
 from workers.handlers.articles import rank_candidates
 from workers.handlers.experiments.services import learnt_from
 
 OPENED_AS: dict[str, Any] = {
     MATCHING.name: TrainedMatcher,
     REWRITING.name: TrainedRewriter,
+    PRETRAINING.name: PretrainedEncoder,
     **dict.fromkeys(CLASSIFIERS, Classifier),
 }
 
@@ -61,6 +63,15 @@ def handle(lease: Lease, task: Train) -> None:
             source = replace(source, credit=f"{source.credit} {BY_A_MODEL}")
         trained = train(system, training, source)
         _store(lease, task.name, trained.to_bytes(), trained.card, snapshot)
+
+
+def handle_pretraining(lease: Lease, task: Pretrain) -> None:
+    snapshot = task.snapshot or take_snapshot(task.dataset, stage(lease.progress, 0, 0.02))
+    examples = trainable(examples_of(snapshot, TEXT), snapshot.dataset.locked)
+    lease.log(f"Reading {len(examples)} services of snapshot {snapshot}.")
+    training = Training(examples, task.seed, stage(lease.progress, 0.02, 1), lease.record_loss)
+    with pretrained(training, task.options, provenance(snapshot)) as encoder:
+        _store(lease, task.name, encoder.data, encoder.card, snapshot)
 
 
 def handle_matcher(lease: Lease, task: TrainMatcher) -> None:

@@ -26,7 +26,7 @@ from summarizers.upload_validation import try_model
 
 
 class Training(Body):
-    method = serializers.CharField(help_text="A risk model, a classifier or rewriter, with any options: tfidf:c=2.")
+    method = serializers.CharField(help_text="A risk model, classifier, rewriter or pretrain, with options: tfidf:c=2.")
     dataset = dataset_field("The dataset to train on, as it is now.", required=False)
     snapshot = ById(Snapshot.objects.all, required=False, help_text="Or one of its snapshots.")
     name = text(NAME_HELP)
@@ -123,7 +123,7 @@ class Models(Stored):
 
     @starts("", Training)
     def train(self, data: Data) -> Job:
-        """Train a model. A category classifier or a rewriter is then among the practice models."""
+        """Train a model. A category classifier, a rewriter or an encoder is then among the practice models."""
         return actions.submit_training(**data, user=self.user)
 
     @starts("import/", ModelFile)
@@ -140,7 +140,7 @@ class Models(Stored):
 
 
 class PracticeModels(Stored):
-    """Category classifiers, matchers for the category-wise summarizers, and rewriters."""
+    """Category classifiers, matchers for the category-wise summarizers, rewriters and pre-trained encoders."""
 
     prefix, noun, pages = "practice-models/", "practice-model", ["inference:practice-model"]
     queryset = PracticeModel.objects.all()

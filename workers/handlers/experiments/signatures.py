@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from annotations.inference.models import RiskModel
 from summarizers.systems.system import System
-from workers.systems import practice_model
+from workers.systems import practice_model, pretrained_encoder
 
 
 def system_signature(system: System, risk_model: RiskModel | None = None, own: str = "") -> str:
@@ -22,5 +22,8 @@ def system_signature(system: System, risk_model: RiskModel | None = None, own: s
             options = model.card.options
             yield from (f"{one}:{options[one]}" for one in ("encoder", "model", "checker") if options.get(one))
             yield f"trained on {model.card.dataset}, {model.card.trained_on}"
+        if encoder := pretrained_encoder(system, risk_model):
+            yield f"{encoder}:{encoder.sha256[:12]}"
+            yield f"{encoder.card.options['encoder']}, pre-trained on {encoder.card.dataset}"
 
     return "|".join(parts())

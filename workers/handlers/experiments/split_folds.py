@@ -25,6 +25,7 @@ from summarizers.systems.registry import OUTPUTS
 from summarizers.systems.system import System
 from summarizers.types import Example, stage
 from workers.cache import TEXT, WRITTEN, contracts_of, examples_of
+from workers.handlers.experiments.encoders import pretraining_warnings
 from workers.handlers.experiments.services import learnt_from, needed_by
 from workers.protocols import PROTOCOLS
 from workers.systems import known_to, lacking, practice_model, summarizer_for
@@ -75,6 +76,9 @@ def split_experiment(lease: Lease, experiment: Experiment) -> None:
     if plan.protocol == "keymanesh2020":
         experiment.plan = with_true_budgets(plan, [one for one in tested if one.service not in left_out])
         experiment.plan_json = experiment.plan.to_json()
+    experiment.warnings += pretraining_warnings(
+        experiment, systems, [it for it in tested if it.service not in left_out]
+    )
     tested_ids = snapshot.contracts.values_list("service__key", "segmentations")
     experiment.warnings += incomplete(ids for key, ids in tested_ids if key in test_keys and key not in left_out)
     if plan.against_labels:
