@@ -1,7 +1,7 @@
 # Three images from the checkout's root, as in: docker build -f docker/Dockerfile --target web .
 FROM python:3.11-slim-bookworm AS base
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libgomp1 wordnet-base \
+    && apt-get install --yes --no-install-recommends git libgomp1 wordnet-base \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 privsum \
     && install -d -o privsum -g privsum /data

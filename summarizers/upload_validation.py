@@ -8,10 +8,11 @@ from pathlib import Path
 
 from summarizers.corpora.corpus import read_loose_documents
 from summarizers.corpora.hints import Hints
+from summarizers.corpora.histories.opening import is_history, open_history
 from summarizers.corpora.layouts import read_corpus
 from summarizers.documents.readers import read_document
 from summarizers.evaluation.uploads import Place, read_outputs, read_scores
-from summarizers.io import limits
+from summarizers.io import git, limits
 from summarizers.io.model_files import method_in
 from summarizers.io.sources import is_zip, open_source, single_file
 from summarizers.systems.matching.augment.news import read_stories
@@ -31,6 +32,11 @@ def try_documents(path: Path, name: str) -> None:
 
 def try_corpus(path: Path, name: str, layout: str, hints: Hints | None = None) -> None:
     """Every table is read. Documents are too where one that is unreadable would stop the import."""
+    if is_history(path, name, layout, hints):
+        if not git.is_bundle(path):  # Only workers run git.
+            with open_history(path, name, hints or Hints()):
+                pass
+        return
     with open_source(path, name) as files:
         corpus, spent = read_corpus(files, layout, hints), 0
         documents = [file for service in corpus.services.values() for file in service.documents.values()]

@@ -1,11 +1,14 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from django.core.files.base import ContentFile, File
 from django.db import transaction
+from django.utils import timezone
 
 from annotations.accounts.models import User
 from annotations.corpus import filing
@@ -17,6 +20,7 @@ from annotations.corpus.models import (
     Original,
     Policy,
     PolicyVersion,
+    Recording,
     Segmentation,
     Service,
     Structure,
@@ -25,8 +29,10 @@ from annotations.corpus.tasks import PASTED, ReadDocuments, Reread
 from annotations.jobs import uploads
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
+from summarizers.corpora.histories.listing import Entry, ListedPolicy
 from summarizers.documents.languages import language_of
 from summarizers.documents.sentences import SPLITTER
+from summarizers.documents.versions import ReadVersion
 from summarizers.errors import BadInput
 from summarizers.io.names import key_of
 from summarizers.io.sources import is_zip
@@ -77,6 +83,7 @@ def store_version(
     batch: Batch | None = None,
     splitter: str = SPLITTER,
     reread_from: PolicyVersion | None = None,
+    created: datetime | None = None,
 ) -> PolicyVersion:
     """Store the text and its sentences. The caller makes it the policy's current version."""
     version = PolicyVersion.objects.create(
@@ -86,6 +93,7 @@ def store_version(
         source=source,
         words=len(document.text.split()),
         english=language_of(document.text) in ("en", None),
+        created=created or timezone.now(),
         headings=document.headings,
         text=document.text,
     )
@@ -97,6 +105,43 @@ def store_version(
     if document.segments:
         store_segmentation(version, GIVEN_SEGMENTS, document.segments, primary=False)
     return version
+
+
+@transaction.atomic
+def store_recorded(
+    batch: Batch, listed: ListedPolicy, versions: Sequence[tuple[Entry, ReadVersion]], source: str
+) -> None:
+    """Add versions of a history to their policy, in the order of their dates. Its latest becomes the current one."""
+    named = listed.entries[-1]
+    service, _ = Service.objects.get_or_create(
+        collection=batch.collection, key=listed.service_key, defaults={"name": named.service, "batch": batch}
+    )
+    policy, _ = service.policies.get_or_create(key=listed.key, defaults={"title": named.title, "batch": batch})
+    stored = [store_version(policy, read.document, entry.place, batch, created=entry.date) for entry, read in versions]
+    Recording.objects.bulk_create(
+        Recording(
+            version=version,
+            source=source,
+            digest=entry.digest,
+            wording=read.wording,
+            length=read.length,
+            technical=entry.technical,
+        )
+        for version, (entry, read) in zip(stored, versions, strict=True)
+    )
+    _put_in_order(policy)
+
+
+def _put_in_order(policy: Policy) -> None:
+    """A version that arrives late goes between two others, and the next one is then compared with it."""
+    rows = list(policy.versions.newest_first().values_list("pk", "recording__wording", "recording__layout_only"))
+    turned: dict[bool, list[int]] = {True: [], False: []}
+    for (pk, wording, was), (_, before, _) in pairwise(rows):
+        if (is_layout_only := bool(wording) and wording == before) != was:
+            turned[is_layout_only].append(pk)
+    for value, ids in turned.items():
+        Recording.objects.filter(pk__in=ids).update(layout_only=value)
+    Policy.objects.filter(pk=policy.pk).update(current=rows[0][0])
 
 
 def store_segmentation(

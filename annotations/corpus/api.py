@@ -71,10 +71,21 @@ class PolicyRow(Shown):
 class VersionRow(Shown):
     service = serializers.IntegerField(source="policy.service_id")
     added_by = serializers.CharField(source="contribution", allow_null=True, help_text="Null if it was imported.")
+    layout_only = serializers.BooleanField(
+        source="recording.layout_only",
+        allow_null=True,
+        help_text="Whether it has the words of the version before. Null unless it is from a history.",
+    )
+    technical = serializers.BooleanField(
+        source="recording.technical",
+        allow_null=True,
+        help_text="Whether its archive only changed how it extracts the page. Null unless it is from a history.",
+    )
 
     class Meta:
         model = PolicyVersion
         fields = ["id", "policy", "service", "sha256", "source", "words", "english", "created", "added_by"]
+        fields += ["layout_only", "technical"]
 
 
 class TableCell(serializers.Serializer):
@@ -185,7 +196,9 @@ class Versions(Listed):
     prefix, noun, who = "versions/", "version", Who.USERS
     pages = ["inference:read-version", "workbench:changes"]
     queryset = (
-        PolicyVersion.objects.published().select_related("policy", "contribution__user").defer("text", "headings")
+        PolicyVersion.objects.published()
+        .select_related("policy", "contribution__user", "recording")
+        .defer("text", "headings")
     )
     serializer_class, detailed, filterset_class = VersionRow, VersionInFull, VersionFilters
 

@@ -138,8 +138,21 @@ class VersionQuerySet(models.QuerySet["PolicyVersion"]):
     def published(self) -> Self:
         return self.filter(PUBLISHED)
 
+    def newest_first(self) -> Self:
+        """A history's versions go by their dates, and any others by when they were stored."""
+        recorded = models.Case(models.When(recording__isnull=False, then="created"))
+        return self.order_by(recorded.desc(nulls_last=True), "-id")
+
+    def before(self, version: "PolicyVersion") -> Self:
+        earlier = Q(pk__lt=version.pk)
+        if hasattr(version, "recording"):
+            earlier = Q(created__lt=version.created) | (Q(created=version.created) & earlier)
+        return self.filter(earlier, policy=version.policy_id).newest_first()
+
 
 class PolicyVersion(Immutable):
+    """A version that came from a history was `created` when the archive recorded it."""
+
     policy = models.ForeignKey(Policy, models.CASCADE, related_name="versions")
     batch = models.ForeignKey(Batch, models.CASCADE, null=True)
     sha256 = models.CharField(max_length=64, db_index=True)
@@ -190,6 +203,25 @@ class Contribution(models.Model):
 
     def __str__(self) -> str:
         return str(self.user)
+
+
+class Recording(models.Model):
+    """A recording says how a history had a version: in the `source` with this key, as the content with this `digest`.
+
+    `wording` and `length` are those of `ReadVersion`. It is `layout_only` if the version before has the same wording,
+    and `technical` if the archive says that it only changed how it extracts the page.
+    """
+
+    version = models.OneToOneField(PolicyVersion, models.CASCADE, primary_key=True)
+    source = models.TextField()
+    digest = models.CharField(max_length=64)
+    wording = models.CharField(max_length=32, blank=True)
+    length = models.PositiveIntegerField()
+    layout_only = models.BooleanField(default=False)
+    technical = models.BooleanField()
+
+    def __str__(self) -> str:
+        return self.digest[:12]
 
 
 class Structure(Immutable):

@@ -3,7 +3,7 @@ from itertools import islice
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -16,6 +16,7 @@ from summarizers.documents.readers import FORMATS
 
 ADDED_BY_HAND = "-"
 ROWS = 40
+VERSIONS = 20
 
 
 def policies(request: HttpRequest) -> HttpResponse:
@@ -77,11 +78,14 @@ def reread(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def service(request: HttpRequest, pk: int) -> HttpResponse:
+    """Each policy shows its latest versions. The `page` is that of the `policy` that is named."""
     service = get_object_or_404(Service.objects.published().select_related("collection"), pk=pk)
-    versions = PolicyVersion.objects.published().select_related("contribution__user", "structure")
-    versions, user = versions.defer("text", "headings", "structure__blocks").order_by("-id"), user_of(request)
-    policies = service.policies.exclude(current=None).order_by("key").prefetch_related(Prefetch("versions", versions))
-    rows = [(policy, policy.is_open_to(user)) for policy in policies]
+    versions = PolicyVersion.objects.published().select_related("contribution__user", "structure", "recording")
+    versions, user = versions.defer("text", "headings", "structure__blocks").newest_first(), user_of(request)
+    pages, rows = {request.GET.get("policy"): request.GET.get("page")}, []
+    for policy in service.policies.exclude(current=None).order_by("key"):
+        page = Paginator(versions.filter(policy=policy), VERSIONS).get_page(pages.get(str(policy.pk)))
+        rows.append((policy, policy.is_open_to(user), page))
     return render(
         request, "corpus/service.html", {"service": service, "rows": rows, "is_own": service.is_open_to(user)}
     )

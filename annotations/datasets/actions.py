@@ -1,12 +1,15 @@
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F
 
 from annotations.accounts.models import User
-from annotations.corpus.models import Collection
-from annotations.datasets.models import ALIGNERS, JUDGED, Dataset, Snapshot
+from annotations.corpus.models import Batch, Collection
+from annotations.datasets.models import ALIGNERS, JUDGED, Dataset, SetAside, Snapshot
+from annotations.datasets.sources import source_key
 from annotations.datasets.tasks import Download, FetchService, ImportFiles, LockTestSplit, TakeSnapshot
 from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
@@ -14,6 +17,7 @@ from annotations.jobs.uploads import Source
 from summarizers.corpora.downloads.catalogue import PUBLISHED
 from summarizers.corpora.folds import draw_test_split
 from summarizers.corpora.hints import Hints
+from summarizers.corpora.histories.listing import Entry, ListedPolicy
 from summarizers.corpora.layouts import LAYOUTS
 from summarizers.errors import BadInput, unknown
 from summarizers.io.names import key_of
@@ -53,12 +57,14 @@ def submit_import(
     dry_run: bool = False,
     same_as: str = "",
     reviewed: str | None = None,
+    keep_all: bool = False,
     user: User | None = None,
     inline: bool = False,
 ) -> Job:
     """An empty `layout` is recognised from the files. An empty `aligner` or `credit` leaves the dataset's as it is.
 
     `same_as` names the source that it is, if that is not the file's name. `reviewed` is that of `Request`.
+    With `keep_all`, a history's error pages and bot walls become versions too.
     """
     name = dataset_name(name)
     if len(same_as) > SOURCE_LENGTH or not same_as.isprintable():
@@ -68,7 +74,7 @@ def submit_import(
     if layout and layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
     task = ImportFiles(
-        source, name, layout, aligner, credit, licence, hints or Hints(), dry_run, same_as.strip(), reviewed
+        source, name, layout, aligner, credit, licence, hints or Hints(), dry_run, same_as.strip(), reviewed, keep_all
     )
     return enqueue(task, user=user, inline=inline)
 
@@ -95,6 +101,41 @@ def submit_service(service: str, name: str = "tosdr", *, user: User | None = Non
     if not service or len(service) > NAME_LENGTH or not service.isprintable():
         raise BadInput(f"{service[:NAME_LENGTH]!r} cannot name a service. Give its id, name or domain at tosdr.org.")
     return enqueue(FetchService(service, dataset_name(name or "tosdr")), user=user, inline=inline)
+
+
+@transaction.atomic
+def begin_history(lock: Batch, source: str) -> tuple[Dataset, Batch]:
+    """Return the dataset, which says that it has only part of the source, and a batch whose rows show at once."""
+    dataset, _ = Dataset.objects.get_or_create(
+        collection=lock.collection, defaults={"aligner": next(iter(ALIGNERS)), "is_history": True}
+    )
+    dataset.unfinished = [*_other_sources(dataset, source), source]
+    dataset.save(update_fields=["unfinished"])
+    note_change(dataset)
+    return dataset, Batch.objects.create(collection=lock.collection, job=lock.job, published=True)
+
+
+@transaction.atomic
+def set_aside(dataset: Dataset, rows: Sequence[SetAside], policy: ListedPolicy, *, but: Sequence[Entry]) -> None:
+    """Add the rows. Those that an earlier import made of the entries `but` go, since they are versions now."""
+    own = dataset.set_aside.filter(service_key=policy.service_key, policy_key=policy.key)
+    kept = {(entry.date, entry.digest) for entry in but}
+    if stale := [pk for pk, *record in own.values_list("pk", "date", "digest") if tuple(record) in kept]:
+        own.filter(pk__in=stale).delete()
+    for row in rows:
+        row.dataset = dataset
+    SetAside.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+@transaction.atomic
+def finish_history(dataset: Dataset, source: str, credits: dict[str, Any]) -> None:
+    Dataset.objects.filter(pk=dataset.pk).update(unfinished=_other_sources(dataset, source), **credits)
+    dataset.refresh_from_db()
+    note_change(dataset)
+
+
+def _other_sources(dataset: Dataset, source: str) -> list[str]:
+    return [name for name in dataset.unfinished if source_key(name) != source_key(source)]
 
 
 def submit_snapshot(dataset: Dataset, *, user: User | None = None, inline: bool = False) -> Job:

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from rest_framework import serializers
 
 from annotations.datasets import actions, queries
-from annotations.datasets.models import ALIGNERS, Dataset, FrozenContract, Import, Snapshot, WrittenReference
+from annotations.datasets.models import ALIGNERS, Dataset, FrozenContract, Import, SetAside, Snapshot, WrittenReference
 from annotations.datasets.references import references_in
 from annotations.datasets.views import TEST_SHARE
 from annotations.jobs import uploads
@@ -46,6 +46,7 @@ class NewImport(Body):
     columns = strings("For a table, the column of each role that is not recognised, as in text=Clause.")
     classes = strings("The class that each of its labels means, as in risky=bad.")
     categories = flag("A label that is no class is a category.")
+    keep_all = flag("In a history, what looks like an error page or a bot wall becomes a version too.")
     dry_run = flag("Report, and store nothing.")
 
     def validate(self, data: Data) -> Data:
@@ -123,7 +124,9 @@ class DatasetRow(Shown):
     locked = serializers.ListField(
         child=serializers.CharField(), help_text="The keys of the services in its test split."
     )
-
+    unfinished = serializers.ListField(
+        child=serializers.CharField(), help_text="The histories of which only part has been imported."
+    )
     snapshot = serializers.IntegerField(
         source="current_snapshot.pk", allow_null=True, help_text="The one that is equal to it, once that is taken."
     )
@@ -131,14 +134,21 @@ class DatasetRow(Shown):
     class Meta:
         model = Dataset
         fields = ["id", "name", "credit", "sources", "aligner", "invented", "is_test_set", "locked", "test_runs"]
-        fields += ["snapshot"]
+        fields += ["snapshot", "is_history", "unfinished"]
+
+
+class SetAsideRow(Shown):
+    class Meta:
+        model = SetAside
+        fields = ["service", "title", "date", "reason", "source", "excerpt"]
 
 
 class DatasetInFull(DatasetRow):
     imports = ImportRow(many=True)
+    set_aside = SetAsideRow(many=True, help_text="The records of a history that did not become versions.")
 
     class Meta(DatasetRow.Meta):
-        fields = [*DatasetRow.Meta.fields, "imports"]
+        fields = [*DatasetRow.Meta.fields, "imports", "set_aside"]
 
 
 class Sizes(serializers.Serializer):

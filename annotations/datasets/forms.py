@@ -48,13 +48,15 @@ class ImportForm(forms.Form):
         widget=forms.Textarea({"rows": 2, "placeholder": "label=verdict"}),
         help_text=f"One on each line. The roles are {', '.join(ALL_ROLES)}.",
     )
+    keep_all = forms.BooleanField(label="Keep what looks like an error page or a bot wall in a history", required=False)
     dry_run = forms.BooleanField(label="Only check it, and store nothing", required=False)
 
     def choices(self) -> dict[str, Any]:
         """Return the arguments of `submit_import`, but for the file and the hints."""
         data = self.cleaned_data
         name = check_name(data["name"] or PurePath(data["archive"].name).stem)
-        return {"name": name} | {option: data[option] for option in ("credit", "licence", "aligner", "dry_run")}
+        options = ("credit", "licence", "aligner", "dry_run", "keep_all")
+        return {"name": name} | {option: data[option] for option in options}
 
     def hints(self) -> Hints:
         classes = pairs_in(self.cleaned_data["classes"].splitlines(), "Unfair=bad")

@@ -44,7 +44,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 def _take(request: HttpRequest, form: ImportForm) -> HttpResponse:
     file, choices, hints = form.cleaned_data["archive"], form.choices(), form.hints()
     limits.check_size(file.name, file.size, limits.ARCHIVE_BYTES)
-    if "reference" not in hints.columns and _table_in(file):
+    if {"reference", "date"}.isdisjoint(hints.columns) and _table_in(file):
         waiting = WaitingTable(uploads.keep(file), choices)
         return redirect(reverse("datasets:mapping", query={"table": waiting.token}))
     check(file, try_corpus, "", hints)
@@ -95,7 +95,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
         "form": form,
         "preview": shown,
         "dataset": dataset,
-        "changes": [(thing, shown["changes"][thing]) for thing in THINGS if thing in shown["changes"]],
+        "changes": [(thing, shown["changes"][thing]) for thing in (*THINGS, "versions") if thing in shown["changes"]],
         "was_outdated": bool(job.task.reviewed),
     }
     return started(form, lambda data: actions.submit_previewed(job, data["source"], user=user_of(request))) or render(

@@ -4,12 +4,13 @@ Only what differs is written, one service to a transaction, hidden until the end
 """
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from annotations.corpus import batches
 from annotations.corpus.models import Batch, Policy, Service
 from annotations.datasets.actions import dataset_name, note_change
+from annotations.datasets.credits import credit_fields
 from annotations.datasets.handover import check_room
 from annotations.datasets.models import ALIGNERS, Dataset, Import, StoredLayer
 from annotations.datasets.released_labels import LabelOverlay
@@ -22,7 +23,6 @@ from annotations.jobs.leases import Lease
 from annotations.labels.actions import store_cases
 from annotations.labels.queries import cases_in
 from summarizers.corpora import corpus
-from summarizers.corpora.credits import Credit
 from summarizers.corpora.formats.reference_tables import add_references
 from summarizers.errors import BadInput, listed
 from summarizers.io.sources import SourceFile
@@ -67,6 +67,8 @@ class Importer:
         batch = None if request.dry_run else batches.begin(self.name, self._lease, invented=request.invented)
         try:
             dataset = Dataset.objects.filter(collection__name=self.name).first()
+            if dataset and dataset.is_history:
+                raise BadInput(f"{dataset} is a history, and takes only dated documents. Use another name.")
             self.state = dataset.state if dataset else ""
             self.awaits_review = not request.dry_run and request.reviewed not in (None, self.state)
             writing = None if self.awaits_review else batch
@@ -76,7 +78,10 @@ class Importer:
             stored = cases_in(dataset.collection) if dataset else {}
             cases = [case for key, case in sources.cases().items() if stored.get(key) != case]
             self._report.changed |= bool(cases or sources.withdrawn_cases())
-            details = {"aligner": aligner, **self._credits(dataset), **self._lock(dataset)}
+            credits = credit_fields(
+                dataset, self._corpus.credits, request.credit, request.licence, has_new_data=self._report.changed
+            )
+            details = {"aligner": aligner, **credits, **self._lock(dataset)}
             self._report.changed |= any(getattr(dataset, name, None) != details[name] for name in details)
             with self._lease.hold():
                 if writing and (self._report.changed or self._pending.is_restated or sources.is_restated):
@@ -144,20 +149,6 @@ class Importer:
             else:
                 self._report.problems.append(str(problem))
             return None
-
-    def _credits(self, dataset: Dataset | None) -> dict[str, Any]:
-        """A credit that comes with new data joins the earlier ones. One that comes alone corrects the last typed."""
-        request, said = self._request, dataset.credit if dataset else ""
-        credits = dataset.credits if dataset else []
-        typed = [Credit.stated(request.credit, request.licence)] if request.credit or request.licence else []
-        wrong = next((one for one in reversed(credits) if not one.name), None)
-        if wrong and typed and typed[0] not in credits and not self._report.changed:
-            typed = [Credit.stated(request.credit or wrong.credit, request.licence or wrong.licence)]
-            if typed != [wrong]:
-                credits.remove(wrong)
-                said = said.replace(str(wrong), "", 1).strip()
-        added = [one for one in dict.fromkeys([*self._corpus.credits, *typed]) if one not in credits]
-        return {"credit": " ".join([said, *map(str, added)]).strip(), "sources": list(map(asdict, credits + added))}
 
     def _lock(self, dataset: Dataset | None) -> dict[str, Any]:
         """An export's locked test split stays locked in the dataset that it starts."""

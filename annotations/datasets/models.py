@@ -9,6 +9,7 @@ from annotations.corpus.models import Batch, Collection, Immutable, PolicyVersio
 from annotations.jobs.models import Job
 from summarizers.corpora.credits import Credit
 from summarizers.corpora.folds import LOCKED, WITHHELD
+from summarizers.documents import failed_pages
 from summarizers.types import Case, Scheme
 
 ALIGNERS = {
@@ -37,6 +38,9 @@ class Dataset(models.Model):
     revision = models.PositiveIntegerField(default=0)
     snapshot = models.ForeignKey("Snapshot", models.SET_NULL, null=True, related_name="+")
     snapshot_revision = models.PositiveIntegerField(default=0)
+    # It holds dated versions, and takes no other import. `unfinished` names the sources of which only part is stored.
+    is_history = models.BooleanField(default=False)
+    unfinished = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return self.collection.name
@@ -148,6 +152,41 @@ class Import(models.Model):
 
     def __str__(self) -> str:
         return self.source
+
+
+class Reason(models.TextChoices):
+    ERROR_PAGE = failed_pages.ERROR_PAGE, "Error page"
+    BOT_WALL = failed_pages.BOT_WALL, "Bot wall"
+    STUB = failed_pages.STUB, "Hardly any text"
+    UNREADABLE = "unreadable", "Empty or unreadable"
+    REMOVED = "removed", "Removed from the archive"
+    FUTURE = "future", "Dated in the future"
+
+
+class SetAside(models.Model):
+    """A row is a record of a history that did not become a version. Its policy may have no version at all."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="set_aside")
+    service_key = models.CharField(max_length=200)
+    policy_key = models.CharField(max_length=200)
+    service = models.CharField(max_length=200)
+    title = models.CharField(max_length=200)
+    date = models.DateTimeField()
+    digest = models.CharField(max_length=64, blank=True)
+    source = models.TextField()
+    reason = models.CharField(max_length=20, choices=Reason)
+    excerpt = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["service_key", "policy_key", "date", "id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["dataset", "service_key", "policy_key", "date", "digest"], name="set_aside_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.service}: {self.title}, {self.date:%Y-%m-%d}"
 
 
 class ReleasedLabels(models.Model):

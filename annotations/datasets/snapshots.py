@@ -9,6 +9,7 @@ from annotations.datasets.models import JUDGED, Dataset, FrozenContract, Snapsho
 from annotations.datasets.totals import totals_json
 from summarizers.corpora import overlap
 from summarizers.corpora.folds import DEFAULT_FOLDS, LOCKED, WITHHELD, assign_folds
+from summarizers.errors import BadInput, listed
 from summarizers.types import Example, Judgement, Progress, Reference, Segment, stage
 
 
@@ -17,6 +18,11 @@ def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | Non
     revision = None
     # The services are read outside any transaction, so start again if the dataset changed meanwhile.
     while revision != (revision := _refreshed(dataset).revision):
+        if dataset.unfinished:
+            raise BadInput(
+                f"{dataset} has only part of {listed(dataset.unfinished)}. "
+                "Wait for its import or, if that has stopped, import it again under the same name."
+            )
         frozen = freeze(dataset, protocol, stage(progress, 0, 0.4))
     snapshot = _equal(dataset, frozen) or _store(dataset, frozen, protocol, progress)
     if snapshot.sources != frozen.sources:
@@ -29,7 +35,7 @@ def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | Non
 
 
 def _refreshed(dataset: Dataset) -> Dataset:
-    dataset.refresh_from_db(fields=["locked", "sources", "revision", "snapshot", "snapshot_revision"])
+    dataset.refresh_from_db(fields=["locked", "sources", "revision", "snapshot", "snapshot_revision", "unfinished"])
     return dataset
 
 

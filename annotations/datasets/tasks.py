@@ -16,6 +16,7 @@ class ImportFiles(Task, kind="import", handler="imports:handle", title="{self.ve
     dry_run: bool
     same_as: str = ""
     reviewed: str | None = None
+    keep_all: bool = False
 
     @property
     def verb(self) -> str:

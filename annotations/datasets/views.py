@@ -36,6 +36,7 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
         "points": sum(tally.points for tally in tallies),
         "risky": sum(tally.risky for tally in tallies),
         "snapshots": dataset.snapshots.defer("cases"),
+        "page": Paginator(dataset.set_aside.all(), 25).get_page(request.GET.get("page")),
         "snapshot_job": Job.objects.unfinished().of(TakeSnapshot, LockTestSplit, dataset=dataset).first(),
     }
     return render(request, "datasets/dataset.html", context)

@@ -23,6 +23,7 @@ from summarizers.errors import BadInput
 @click.option("--aligner", type=click.Choice(["locate", "jaccard"]), help="How quotes are matched to sentences.")
 @click.option("--credit", default="", help="Who labelled it.")
 @click.option("--licence", default="", help="Its licence. Exports repeat this and the credit.")
+@click.option("--keep-all", is_flag=True, help="In a history, keep what looks like an error page or a bot wall.")
 @click.option("--dry-run", is_flag=True, help="Say what would be added, changed and withdrawn, and store nothing.")
 def import_(
     path: Path,
@@ -35,9 +36,10 @@ def import_(
     aligner: str | None,
     credit: str,
     licence: str,
+    keep_all: bool,
     dry_run: bool,
 ) -> None:
-    """Import documents, a corpus, labels, references or another tool's export into a dataset, or a model file."""
+    """Import documents, a history, a corpus, labels, references or another tool's export, or a model file."""
     if not path.exists():
         raise BadInput(f"{path} does not exist. Check the path.")
     hints = Hints(pairs_in(columns, "--column text=Sentence"), pairs_in(classes, "--class risky=bad"), categories)
@@ -65,6 +67,7 @@ def import_(
         credit=credit,
         licence=licence,
         hints=hints,
+        keep_all=keep_all,
         dry_run=dry_run,
         inline=True,
     )

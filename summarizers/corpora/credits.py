@@ -61,3 +61,9 @@ MANOR_LI = Credit(
     "Manor and Li",
     "https://github.com/lauramanor/legal_summarization",
 )
+OPEN_TERMS_ARCHIVE = Credit(
+    "Versions recorded by Open Terms Archive's contributors, ODC-By 1.0. The texts belong to the services.",
+    "ODC-By 1.0",
+    "Open Terms Archive",
+    "https://opentermsarchive.org",
+)

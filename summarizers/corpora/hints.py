@@ -28,7 +28,14 @@ REFERENCE_ROLES = {
     "author": ("author", "writer", "annotator"),
     **{role: ROLES[role] for role in ("service", "document", "fold", "group")},
 }
-ALL_ROLES = tuple(ROLES | REFERENCE_ROLES)
+# The same, in a table of dated documents.
+HISTORY_ROLES = {
+    "service": (*ROLES["service"], "domain"),
+    "document": (*ROLES["document"], "document_type", "terms_type", "type", "title"),
+    "date": ("date", "recorded", "recorded_at", "fetch_date", "fetched", "crawl_date", "timestamp"),
+    "text": ("text", "policy_text", "document_text", "content", "body", "markdown", "html"),
+}
+ALL_ROLES = tuple(ROLES | REFERENCE_ROLES | HISTORY_ROLES)
 
 
 class NeedsHint(BadInput):

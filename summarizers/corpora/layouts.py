@@ -35,7 +35,9 @@ CORPORA: dict[str, tuple[Callable[[Files], object], Callable[[Files], Corpus]]] 
 }
 LABEL_FILES = {TABLE: TABLE, LABEL_STUDIO: LABEL_STUDIO, DOCCANO: DOCCANO, REFERENCES: REFERENCES}
 LABEL_FILES |= dict.fromkeys(("jsonl", "csv", "parquet", "hf"), TABLE)
-LAYOUTS = (*CORPORA, *LABEL_FILES)
+# A history is streamed, by `histories`, and never read as one corpus.
+HISTORY = "history"
+LAYOUTS = (*CORPORA, *LABEL_FILES, HISTORY)
 
 
 def layout_of(files: Files) -> str:

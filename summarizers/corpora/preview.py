@@ -5,6 +5,7 @@ from pathlib import Path
 from summarizers.corpora.formats import doccano
 from summarizers.corpora.formats.label_files import TABLE, kind_of, records_in
 from summarizers.corpora.hints import Hints
+from summarizers.corpora.histories.opening import is_history
 from summarizers.corpora.layouts import layout_of
 from summarizers.errors import BadInput
 from summarizers.io.sources import SourceFile, open_source
@@ -29,6 +30,8 @@ class Preview:
 
 def preview_upload(path: Path, name: str, label: str = "") -> Preview | None:
     """Return None unless it is one table of someone's own. Every other layout says what its columns mean."""
+    if is_history(path, name):
+        return None
     with open_source(path, name) as files:
         first = None if len(files) > 1 or layout_of(files) else next(records_in(files[0], Hints()), None)
         is_own = first and kind_of(first, Hints()) == TABLE and not {"version", "start"} <= first.values.keys()

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from summarizers.documents.layout import ocr
 from summarizers.documents.readers import read_document
+from summarizers.documents.versions import ReadVersion, read_version
 from summarizers.errors import BadInput
 from summarizers.io.sources import SourceFile
 from summarizers.types import Document
@@ -36,8 +37,14 @@ class Sandbox:
         return self.read(file.read(), file.name)
 
     def read(self, data: bytes, name: str, media_type: str = "", encoding: str | None = None) -> Document:
+        return self._read(read_document, data, name, media_type, encoding)
+
+    def read_version(self, data: bytes, name: str, media_type: str) -> ReadVersion:
+        return self._read(read_version, data, name, media_type)
+
+    def _read(self, read: Callable[..., Result], data: bytes, name: str, *more: Any) -> Result:
         try:
-            return self.call(SECONDS, read_document, data, name, media_type, encoding)
+            return self.call(SECONDS, read, data, name, *more)
         except Exhausted:
             raise BadInput(
                 f"{name} could not be read within {SECONDS} seconds and the memory allowed. Paste its text instead."
@@ -86,7 +93,7 @@ def _serve(pipe: Connection) -> None:
         while True:
             function, arguments = pipe.recv()
             # A scan has the whole time again for each of its pages.
-            ocr.watchers[:] = [partial(pipe.send, None)] if function is read_document else []
+            ocr.watchers[:] = [partial(pipe.send, None)] if function in (read_document, read_version) else []
             try:
                 pipe.send((function(*arguments), None))
             except BadInput as error:

@@ -2,7 +2,7 @@ import glob
 import io
 import os
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,7 +13,7 @@ from summarizers.errors import BadInput
 from summarizers.io import limits
 from summarizers.io.damage import if_damaged
 from summarizers.io.decoding import encoding_of
-from summarizers.io.saved_pages import PAGES, PARTS, as_mhtml, parts_by_page
+from summarizers.io.saved_pages import FOLDER, PAGES, PARTS, as_mhtml, parts_by_page
 
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 UTF8_NAME_FLAG = 0x800
@@ -71,6 +71,16 @@ def open_source(path: Path, name: str = "") -> Iterator[list[SourceFile]]:
         yield sorted(files, key=lambda file: file.path)
 
 
+def walk(root: Path) -> Iterator[SourceFile]:
+    """Give the files of a folder as `open_source` does, but with only one subfolder's in memory at a time."""
+    for folder, subfolders, names in os.walk(root):
+        paths = [Path(folder, name) for name in sorted(names)]
+        parts = [one for path in paths for one in page_folders(path)] if any(map(FOLDER.fullmatch, subfolders)) else []
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and Path(folder, name) not in parts)
+        paths += [path for one in parts for path in one.rglob("*")]
+        yield from _with_pages_whole(list(_files_at(paths, root)))
+
+
 def page_folders(page: Path) -> list[Path]:
     """Return the folder that a browser saved beside this page, if any."""
     others = page.parent.glob(f"{glob.escape(page.stem)}?*") if page.suffix.lower() in PAGES else ()
@@ -106,10 +116,14 @@ def is_clutter(path: PurePosixPath) -> bool:
 def _folder(root: Path) -> Iterator[SourceFile]:
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        for path in (Path(folder, name) for name in names):
-            inside = PurePosixPath(_printable(path.relative_to(root).as_posix()))
-            if path.is_file() and not is_clutter(inside):
-                yield SourceFile(inside, str(inside), path.stat().st_size, path.read_bytes)
+        yield from _files_at((Path(folder, name) for name in names), root)
+
+
+def _files_at(paths: Iterable[Path], root: Path) -> Iterator[SourceFile]:
+    for path in paths:
+        inside = PurePosixPath(_printable(path.relative_to(root).as_posix()))
+        if path.is_file() and not is_clutter(inside):
+            yield SourceFile(inside, str(inside), path.stat().st_size, path.read_bytes)
 
 
 def _without_wrapper(files: list[SourceFile]) -> list[SourceFile]:

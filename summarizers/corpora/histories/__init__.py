@@ -1,0 +1,1 @@
+"""A history is many dated versions of the same policies."""

@@ -1,0 +1,120 @@
+"""A history is listed on disk before any of it is read, so that it comes out a policy at a time, in flat memory."""
+
+import hashlib
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+from summarizers.corpora.credits import Credit
+from summarizers.errors import BadInput
+from summarizers.io import limits
+from summarizers.io.decoding import clean
+from summarizers.io.names import NAME_LENGTH, key_of, title_of
+
+SHOWN_SKIPPED = 5
+TABLES = """
+CREATE TABLE entries (service_key, policy_key, date, turn, service, title, digest, place, media_type, technical);
+CREATE INDEX in_order ON entries (service_key, policy_key, date, turn);
+CREATE TABLE contents (digest PRIMARY KEY, data);
+"""
+
+
+class Entry(NamedTuple):
+    """An entry is one record of one policy. `digest` names its content, and is empty if the policy was removed.
+
+    `place` says where in the source it is. It is `technical` if the archive only changed how it extracts the page.
+    """
+
+    date: datetime
+    service: str
+    title: str
+    digest: str
+    place: str
+    media_type: str = ""
+    technical: bool = False
+
+
+class ListedPolicy(NamedTuple):
+    """Its entries come by date."""
+
+    service_key: str
+    key: str
+    entries: list[Entry]
+
+
+class Listing:
+    """`read` gives the content with a digest. Unless a source has a way of its own, that is what `keep` was given."""
+
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("")  # A temporary file, which not even a killed process leaves behind.
+        self._database.executescript(TABLES)
+        self.read: Callable[[str], bytes] = self._kept
+        self.credits: list[Credit] = []
+        self.size = 0
+        self._notes: list[str] = []
+        self._skipped: dict[str, None] = {}
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add(self, entry: Entry, turn: int) -> None:
+        """`turn` orders a policy's entries that have the same date."""
+        service, title, place = _name(entry.service), _name(entry.title), clean(entry.place)
+        row = (key_of(service), key_of(title), _sortable(entry.date), turn, service, title, entry.digest, place)
+        self._database.execute(
+            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, entry.media_type, entry.technical)
+        )
+        self.size += 1
+
+    def keep(self, entry: Entry, data: bytes) -> None:
+        """Add an entry with its content. With no commits to order them, two of the same date must be the same."""
+        limits.check_size(entry.place, len(data))
+        # Git's own name for it, so that a folder and a repository know each other's versions.
+        digest = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        same_date = self._database.execute(
+            "SELECT digest, place FROM entries WHERE service_key = ? AND policy_key = ? AND date = ?",
+            (key_of(_name(entry.service)), key_of(_name(entry.title)), _sortable(entry.date)),
+        ).fetchone()
+        if same_date and same_date[0] != digest:
+            raise BadInput(
+                f"{same_date[1]} and {entry.place} differ, and have the same service, document and date. "
+                "Remove one, or give each its time of day."
+            )
+        if not same_date:
+            self._database.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, zlib.compress(data, 1)))
+            self.add(entry._replace(digest=digest), 0)
+
+    def note(self, text: str) -> None:
+        self._notes.append(text)
+
+    def skip(self, name: str) -> None:
+        if len(self._skipped) <= SHOWN_SKIPPED:
+            self._skipped[clean(name)] = None
+
+    @property
+    def notes(self) -> list[str]:
+        names = ", ".join(list(self._skipped)[:SHOWN_SKIPPED]) + " and more" * (len(self._skipped) > SHOWN_SKIPPED)
+        return self._notes + [f"Files that are no service's documents were skipped: {names}."] * bool(names)
+
+    def policies(self) -> Iterator[ListedPolicy]:
+        rows = self._database.execute("SELECT * FROM entries ORDER BY service_key, policy_key, date, turn")
+        for (service_key, key), own in groupby(rows, lambda row: row[:2]):
+            entries = [Entry._make([datetime.fromisoformat(row[2]), *row[4:-1], bool(row[-1])]) for row in own]
+            yield ListedPolicy(service_key, key, entries)
+
+    def _kept(self, digest: str) -> bytes:
+        (data,) = self._database.execute("SELECT data FROM contents WHERE digest = ?", (digest,)).fetchone()
+        return zlib.decompress(data)
+
+
+def _sortable(date: datetime) -> str:
+    return date.isoformat(timespec="microseconds")
+
+
+def _name(written: str) -> str:
+    """A name stays as it was written, unless it looks like a file's, as `privacy-policy` does."""
+    name = " ".join(clean(written).split()) or "Unnamed"
+    return title_of(name) if name.islower() and "." not in name else name[:NAME_LENGTH]
