@@ -21,6 +21,7 @@ NAMES = (
     "languages",
     "summary",
     "scaling",
+    "diffing",
     "site",
     "encoding",
     "matching",

@@ -30,14 +30,14 @@ class Figure:
         return f"{self.name}: {self.value:,.2f} {self.unit}{verdict} {self.detail}"
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+def seconds(work: Callable[[], object], repeats: int = 1, clock: Callable[[], float] = time.perf_counter) -> float:
     """Return the best of several runs, since noise only ever adds time."""
     times = []
     for _ in range(repeats):
         gc.collect()
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from summarizers.documents.subsequences import common_subsequence
 from summarizers.types import NO_LEAD_IN, Boundary, wording_of
 
 REWORDED = 0.5
@@ -33,8 +34,7 @@ def wordings(text: str, boundaries: Sequence[Boundary]) -> list[str]:
 
 def unchanged(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """Return the new number of each old sentence that is still there, letter for letter, even if it has moved."""
-    blocks = SequenceMatcher(None, old, new).get_matching_blocks()
-    kept = {first + step: second + step for first, second, size in blocks for step in range(size)}
+    kept = dict(sorted(common_subsequence(old, new).items()))
     spare = defaultdict(list)
     for number in sorted(set(range(len(new))) - set(kept.values()), reverse=True):
         spare[new[number]].append(number)

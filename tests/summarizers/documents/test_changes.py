@@ -1,8 +1,13 @@
+import random
+from collections import Counter
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from summarizers.documents.changes import Change, changes, pieces, unchanged, wordings
 from summarizers.documents.near_duplicates import families
+from summarizers.documents.subsequences import common_subsequence
 from tests.support import contract_of
 
 VERSIONS = st.lists(st.sampled_from(["We keep it.", "We keep it all.", "You may go.", "Tea is at four.", "No."]))
@@ -15,6 +20,25 @@ def test_every_sentence_is_either_kept_letter_for_letter_or_listed_as_changed_on
     assert sorted([*kept, *(one.old for one in found if one.old is not None)]) == list(range(len(old)))
     assert sorted([*kept.values(), *(one.new for one in found if one.new is not None)]) == list(range(len(new)))
     assert sorted(old) != sorted(new) or not found
+
+
+@pytest.mark.parametrize("kinds", [3, 150, 5000])
+def test_long_versions_keep_every_sentence_that_they_share(kinds):
+    draw = random.Random(kinds)
+    old = [f"Clause {draw.randrange(kinds)}." for _ in range(1000)]
+    new = [f"Clause {draw.randrange(kinds)}." if draw.random() < 0.3 else one for one in old[400:] + old[:350]]
+    kept, in_order = unchanged(old, new), sorted(common_subsequence(old, new).items())
+    assert all(old[before] == new[after] for before, after in kept.items())
+    assert len(kept) == len(set(kept.values())) == (Counter(old) & Counter(new)).total()
+    assert [after for _, after in in_order] == sorted({after for _, after in in_order})
+
+
+def test_in_a_long_policy_a_repeated_sentence_stays_in_its_own_section():
+    """Its label goes with it. The first section loses its copy, so pairing copies in turn would shift them all."""
+    old = [one for number in range(300) for one in (f"Section {number}.", f"We keep {number}.", "You may object.")]
+    new = [one.replace("keep", "keep all") for one in old[:2] + old[3:]]
+    assert unchanged(old, new) == {0: 0} | {at: at - 1 for at in range(3, 900) if at % 3 != 1}
+    assert list(changes(old, new)) == [Change(2, None), Change(1, 1), *(Change(at, at - 1) for at in range(4, 900, 3))]
 
 
 def test_a_rewording_is_paired_and_cut_where_it_differs():
