@@ -22,6 +22,7 @@ NAMES = (
     "summary",
     "scaling",
     "diffing",
+    "archives",
     "site",
     "encoding",
     "matching",

@@ -1,14 +1,12 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from django.core.files.base import ContentFile, File
 from django.db import transaction
-from django.utils import timezone
 
 from annotations.accounts.models import User
 from annotations.corpus import filing
@@ -18,6 +16,7 @@ from annotations.corpus.models import (
     Batch,
     Contribution,
     Original,
+    Pack,
     Policy,
     PolicyVersion,
     Recording,
@@ -31,6 +30,7 @@ from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
 from summarizers.corpora.histories.listing import Entry, ListedPolicy
 from summarizers.documents.languages import language_of
+from summarizers.documents.packs import Packed, decode
 from summarizers.documents.sentences import SPLITTER
 from summarizers.documents.versions import ReadVersion
 from summarizers.errors import BadInput
@@ -83,7 +83,6 @@ def store_version(
     batch: Batch | None = None,
     splitter: str = SPLITTER,
     reread_from: PolicyVersion | None = None,
-    created: datetime | None = None,
 ) -> PolicyVersion:
     """Store the text and its sentences. The caller makes it the policy's current version."""
     version = PolicyVersion.objects.create(
@@ -93,10 +92,16 @@ def store_version(
         source=source,
         words=len(document.text.split()),
         english=language_of(document.text) in ("en", None),
-        created=created or timezone.now(),
         headings=document.headings,
         text=document.text,
     )
+    _store_outline(version, document, splitter, reread_from)
+    return version
+
+
+def _store_outline(
+    version: PolicyVersion, document: Document, splitter: str, reread_from: PolicyVersion | None = None
+) -> None:
     if document.blocks or document.unread or reread_from:
         Structure.objects.create(
             version=version, blocks=document.blocks, unread=document.unread, reread_from=reread_from
@@ -104,32 +109,52 @@ def store_version(
     store_segmentation(version, splitter, document.boundaries, primary=True)
     if document.segments:
         store_segmentation(version, GIVEN_SEGMENTS, document.segments, primary=False)
-    return version
 
 
 @transaction.atomic
 def store_recorded(
-    batch: Batch, listed: ListedPolicy, versions: Sequence[tuple[Entry, ReadVersion]], source: str
+    batch: Batch, listed: ListedPolicy, versions: Sequence[tuple[Entry, ReadVersion]], packed: Packed, source: str
 ) -> None:
-    """Add versions of a history to their policy, in the order of their dates. Its latest becomes the current one."""
+    """Add versions of a history to their policy, in the order of their dates. Its latest becomes the current one.
+
+    `packed` holds those that `to_pack` chose.
+    """
     named = listed.entries[-1]
     service, _ = Service.objects.get_or_create(
         collection=batch.collection, key=listed.service_key, defaults={"name": named.service, "batch": batch}
     )
     policy, _ = service.policies.get_or_create(key=listed.key, defaults={"title": named.title, "batch": batch})
-    stored = [store_version(policy, read.document, entry.place, batch, created=entry.date) for entry, read in versions]
-    Recording.objects.bulk_create(
-        Recording(
-            version=version,
-            source=source,
-            digest=entry.digest,
-            wording=read.wording,
-            length=read.length,
-            technical=entry.technical,
+    pack = Pack.objects.create(policy=policy, data=packed.data) if packed.places else None
+    documents = [None if is_packed else decode(read.encoded) for is_packed, read in to_pack(versions)]
+    stored = PolicyVersion.objects.bulk_create(
+        PolicyVersion(
+            policy=policy,
+            batch=batch,
+            source=entry.place,
+            created=entry.date,
+            text=document.text if document else "",
+            **{name: getattr(read, name) for name in ("sha256", "words", "english", "headings")},
         )
-        for version, (entry, read) in zip(stored, versions, strict=True)
+        for (entry, read), document in zip(versions, documents, strict=True)
     )
+    recordings, segmentations = [], []
+    for version, (entry, read), document in zip(stored, versions, documents, strict=True):
+        recording = Recording(version=version, source=source, digest=entry.digest, technical=entry.technical)
+        recording.wording, recording.length = read.wording, read.length
+        recordings.append(recording)
+        if document:
+            _store_outline(version, document, SPLITTER)
+        else:
+            recording.pack, (recording.start, recording.end) = pack, packed.places[read.encoded]
+            segmentations.append(Segmentation(version=version, splitter=SPLITTER, sentences=read.sentences, packed=b""))
+    Recording.objects.bulk_create(recordings)
+    Segmentation.objects.bulk_create(segmentations)
     _put_in_order(policy)
+
+
+def to_pack(versions: Sequence[tuple[Entry, ReadVersion]]) -> list[tuple[bool, ReadVersion]]:
+    """Say of each whether it goes into the pack. The last may become current, and queries look for unread pages."""
+    return [(number < len(versions) and not read.unread, read) for number, (_, read) in enumerate(versions, start=1)]
 
 
 def _put_in_order(policy: Policy) -> None:

@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotations.accounts.models import User
+from annotations.corpus.fields import VersionText
 from annotations.jobs.models import Job
+from summarizers.documents.packs import unpack
 from summarizers.types import Block, Boundary, Cell, Document, Heading
 
 PACKED_OFFSET = "<i4"
@@ -151,7 +154,11 @@ class VersionQuerySet(models.QuerySet["PolicyVersion"]):
 
 
 class PolicyVersion(Immutable):
-    """A version that came from a history was `created` when the archive recorded it."""
+    """A version that came from a history was `created` when the archive recorded it.
+
+    If it has never been current, its text, sentences and blocks may lie in a `Pack`. Attributes give them all the same.
+    SQL sees only an empty text, so a query may read the text of only those that are or were current.
+    """
 
     policy = models.ForeignKey(Policy, models.CASCADE, related_name="versions")
     batch = models.ForeignKey(Batch, models.CASCADE, null=True)
@@ -162,7 +169,7 @@ class PolicyVersion(Immutable):
     created = models.DateTimeField(default=timezone.now)
     headings = models.JSONField()
     # Last, because SQLite reads through a long value to reach the columns after it.
-    text = models.TextField()
+    text = VersionText()
 
     objects = VersionQuerySet.as_manager()
 
@@ -177,9 +184,20 @@ class PolicyVersion(Immutable):
         """Return the address that the version was fetched from, if it was."""
         return self.source if self.source.lower().startswith(("http://", "https://")) else ""
 
+    @cached_property
+    def unpacked(self) -> Document | None:
+        """Return None unless the version lies in a pack."""
+        if self.__dict__.get("text"):
+            return None
+        recordings = Recording.objects.filter(version=self, pack__isnull=False)
+        found = recordings.values_list("pack__data", "start", "end").first()
+        return unpack(bytes(found[0]), found[1], found[2]) if found else None
+
     @property
     def blocks(self) -> tuple[Block, ...]:
-        stored = map(Block._make, self.structure.blocks if hasattr(self, "structure") else ())
+        if not hasattr(self, "structure"):
+            return self.unpacked.blocks if self.unpacked else ()
+        stored = map(Block._make, self.structure.blocks)
         return tuple(block._replace(cells=tuple(map(Cell._make, block.cells))) for block in stored)
 
     @property
@@ -205,11 +223,22 @@ class Contribution(models.Model):
         return str(self.user)
 
 
+class Pack(Immutable):
+    """A pack holds earlier versions of one policy, as `summarizers.documents.packs` writes them."""
+
+    policy = models.ForeignKey(Policy, models.CASCADE, related_name="packs")
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Pack {self.pk}"
+
+
 class Recording(models.Model):
     """A recording says how a history had a version: in the `source` with this key, as the content with this `digest`.
 
     `wording` and `length` are those of `ReadVersion`. It is `layout_only` if the version before has the same wording,
-    and `technical` if the archive says that it only changed how it extracts the page.
+    and `technical` if the archive says that it only changed how it extracts the page. If it lies in a `pack`, it is
+    there from `start` to `end`.
     """
 
     version = models.OneToOneField(PolicyVersion, models.CASCADE, primary_key=True)
@@ -219,6 +248,9 @@ class Recording(models.Model):
     length = models.PositiveIntegerField()
     layout_only = models.BooleanField(default=False)
     technical = models.BooleanField()
+    pack = models.ForeignKey(Pack, models.RESTRICT, null=True, related_name="+")
+    start = models.PositiveIntegerField(default=0)
+    end = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.digest[:12]
@@ -267,6 +299,8 @@ class Segmentation(Immutable):
 
     @property
     def boundaries(self) -> tuple[Boundary, ...]:
+        if not self.packed and self.sentences and self.version.unpacked:
+            return self.version.unpacked.boundaries
         return tuple(map(Boundary._make, np.frombuffer(self.packed, PACKED_OFFSET).reshape(-1, 3).tolist()))
 
     def document(self) -> Document:

@@ -10,7 +10,7 @@ from typing import Any
 from django.utils import timezone
 
 from annotations.corpus import batches
-from annotations.corpus.actions import store_recorded
+from annotations.corpus.actions import store_recorded, to_pack
 from annotations.corpus.models import Batch, Policy, Recording
 from annotations.datasets import actions
 from annotations.datasets.credits import credit_fields
@@ -21,11 +21,13 @@ from annotations.datasets.sources import source_key
 from annotations.jobs.leases import Lease
 from summarizers.corpora.histories.listing import Entry, ListedPolicy, Listing
 from summarizers.documents.failed_pages import has_collapsed
+from summarizers.documents.packs import pack
 from summarizers.documents.versions import EXCERPT_LENGTH, ReadVersion
 from summarizers.errors import BadInput
 
-VERSIONS_AT_ONCE = 200
-CHARACTERS_AT_ONCE = 4_000_000
+VERSIONS_AT_ONCE = 500
+# Of different versions. Reading one from its pack decompresses up to this much.
+BYTES_AT_ONCE = 8_000_000
 # Somewhere it is tomorrow already.
 AHEAD = timedelta(days=1)
 
@@ -97,6 +99,7 @@ class HistoryImporter:
         aside = SetAside.objects.filter(dataset=self._dataset, service_key=listed.service_key, policy_key=listed.key)
         listed_before = set(aside.values_list("date", "digest"))
         waiting: list[tuple[Entry, ReadVersion]] = []
+        different: dict[ReadVersion, ReadVersion] = {}
         added = size = 0
         for entry in entries:
             self._done += 1
@@ -105,11 +108,11 @@ class HistoryImporter:
             if version is None or past.claim_text(entry, version):
                 continue
             past.add(entry, version)
-            waiting.append((entry, version))
-            added, size = added + 1, size + len(version.document.text)
-            if len(waiting) >= VERSIONS_AT_ONCE or size >= CHARACTERS_AT_ONCE:
+            added, size = added + 1, size + len(version.encoded) * (version not in different)
+            waiting.append((entry, different.setdefault(version, version)))
+            if len(waiting) >= VERSIONS_AT_ONCE or size >= BYTES_AT_ONCE:
                 self._store(listed, waiting)
-                waiting, size = [], 0
+                waiting, different, size = [], {}, 0
         self._store(listed, waiting)
         counts = self._report.counts
         counts.update(versions=added + len(past.claimed), new_versions=added, layout_only=past.new_layouts())
@@ -153,11 +156,12 @@ class HistoryImporter:
         """A dataset is made only once it has a version, and what was set aside waits for that."""
         if not (self._lock and (versions or (self._aside and self._dataset))):
             return
+        packed = pack([read.encoded for is_packed, read in to_pack(versions) if is_packed])
         with self._lease.hold():
             if not (self._batch and self._dataset):
                 self._dataset, self._batch = actions.begin_history(self._lock, self._source)
             if versions:
-                store_recorded(self._batch, listed, versions, source_key(self._source))
+                store_recorded(self._batch, listed, versions, packed, source_key(self._source))
             actions.set_aside(self._dataset, self._aside, listed, but=[entry for entry, _ in versions])
         self._aside = []
 

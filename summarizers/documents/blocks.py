@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from summarizers.documents.lines import CELL_SEPARATOR, CROSSES, EMPTY_CELL, MARKER, could_be_headers
 from summarizers.documents.outline import linked
 from summarizers.io.decoding import clean
+from summarizers.io.memo import remembered
 from summarizers.types import Block, Cell, Document, Heading
 
 TICKS = dict.fromkeys("✓✔☑✅√", "Yes") | dict.fromkeys(CROSSES, "No")
@@ -91,6 +92,7 @@ def assemble(drafts: Iterable[Draft], title: str = "", unread: Iterable[int] = (
     return Document(text, headings, title=_spaced(title), blocks=linked(text, page.blocks), unread=tuple(unread))
 
 
+@remembered
 def _spaced(text: str) -> str:
     return " ".join(clean(text).split())
 

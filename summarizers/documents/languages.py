@@ -8,6 +8,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from summarizers.documents.words import ANY_WORD, ENGLISH, words
 from summarizers.errors import joined
+from summarizers.io.memo import remembered
 
 PASSAGES, PASSAGE_LETTERS = 24, 400
 # Less of a language than this is an address, a list of cookies or a notice for one country.
@@ -70,6 +71,7 @@ def _is_list_of_names(passage: str) -> bool:
     return not passage.isupper() and sum(word[0].isupper() for word in own) >= NAMES_FROM * len(own)
 
 
+@remembered
 def _identified(passage: str) -> str | None:
     if _is_list_of_names(passage):
         return None

@@ -21,6 +21,7 @@ from summarizers.errors import BadInput
 from summarizers.io import limits
 from summarizers.io.damage import if_damaged
 from summarizers.io.decoding import decode
+from summarizers.io.memo import memo_in_use
 from summarizers.io.sources import SourceFile
 from summarizers.types import Document
 
@@ -59,7 +60,8 @@ def read_document(data: bytes, name: str, media_type: str = "", encoding: str | 
     media_type = media_type or MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), "")
     with if_damaged(f"{name} is damaged. Download or save it again, or paste its text."):
         document = _read(data, name, media_type, encoding)
-    document = split(document)
+    memo = memo_in_use()
+    document = memo.recall((split, document), len(document.text), split, document) if memo else split(document)
     if not document.boundaries:
         raise BadInput(f"{name} has no sentences in it. Check that it holds the policy's text.")
     return replace(document, title=_title(document))

@@ -10,6 +10,7 @@ import nupunkt
 
 from summarizers.documents.lines import NUMBER, OPENER
 from summarizers.documents.outline import INNER_STOP, LETTER, body_start, holds_blocks, lead_in_of, outlined
+from summarizers.io.memo import remembered
 from summarizers.types import NO_LEAD_IN, Boundary, Document
 
 # Stored with every segmentation. Raise the number with any change to the boundaries that this module finds.
@@ -76,7 +77,12 @@ def sentences_of(text: str) -> list[str]:
     return [sentence for line in lines for sentence in sentences_in(line) or [line]]
 
 
-def _sentences(line: str, most: int) -> Iterator[tuple[int, int]]:
+@remembered
+def _sentences(line: str, most: int) -> tuple[tuple[int, int], ...]:
+    return tuple(_spans(line, most))
+
+
+def _spans(line: str, most: int) -> Iterator[tuple[int, int]]:
     cuts = {0, len(line)}
     if INNER_STOP.search(line):
         ends = [end for _, end in nupunkt.sent_spans(line)[:-1]] + list(_missed_stops(line))

@@ -5,9 +5,12 @@ import re
 from dataclasses import dataclass
 
 from summarizers.documents.failed_pages import failure_of, length_of
+from summarizers.documents.languages import language_of
 from summarizers.documents.lines import CELL_SEPARATOR
+from summarizers.documents.packs import encode
 from summarizers.documents.readers import read_document
-from summarizers.types import Document
+from summarizers.io.memo import Memo
+from summarizers.types import Document, Heading
 
 EXCERPT_LENGTH = 200
 # A tick is left alone, since it says more than a bullet does.
@@ -15,15 +18,23 @@ BULLET = re.compile(r"\n *(?:[•◦▪▫■●‣⁃∙·➢➤►]|[-*+–—
 TYPOGRAPHY = {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-", "‑": "-", "…": "..."}
 
 
+_memo = Memo()
+
+
 @dataclass(frozen=True)
 class ReadVersion:
-    """`wording` is equal for two versions that differ only in layout, and is empty if pages could not be read.
+    """`encoded` is the document, as `packs` has it. `failure` and `length` are those of `failed_pages`.
 
-    `failure` is that of `failed_pages`, and `length` is counted as it does.
+    `wording` is equal for two versions that differ only in layout, and is empty if pages could not be read.
     """
 
-    document: Document
+    encoded: bytes
     sha256: str
+    words: int
+    sentences: int
+    english: bool
+    headings: tuple[Heading, ...]
+    unread: tuple[int, ...]
     wording: str
     length: int
     failure: str
@@ -31,11 +42,27 @@ class ReadVersion:
 
 
 def read_version(data: bytes, name: str, media_type: str) -> ReadVersion:
+    """The result is that of `read_document`. Only what no recent version had is worked out."""
+    with _memo.in_use():
+        key = (read_version, hashlib.sha256(data).digest(), media_type or name)
+        return _memo.recall(key, 2 * len(data), _read, data, name, media_type)
+
+
+def _read(data: bytes, name: str, media_type: str) -> ReadVersion:
     document = read_document(data, name, media_type)
+    return _memo.recall((_described, document), 2 * len(document.text), _described, document)
+
+
+def _described(document: Document) -> ReadVersion:
     text = document.text
     return ReadVersion(
-        document,
+        encode(document),
         sha256=hashlib.sha256(text.encode()).hexdigest(),
+        words=len(text.split()),
+        sentences=len(document.boundaries),
+        english=language_of(text) in ("en", None),
+        headings=document.headings,
+        unread=document.unread,
         wording="" if document.unread else wording_hash(text),
         length=length_of(text),
         failure=failure_of(text),

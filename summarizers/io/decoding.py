@@ -8,6 +8,7 @@ import ftfy
 from chardet.registry import lookup_encoding
 
 from summarizers.errors import BadInput
+from summarizers.io.memo import remembered
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "utf-32-be", "utf-32-le"]
 # One accent in English text fits many code pages about as well, so the rare ones do not compete.
@@ -16,7 +17,7 @@ CODE_PAGES = [*(f"cp{page}" for page in range(1250, 1258)), "koi8-r", "cp932", "
 MAC_QUOTES = re.compile(rb"\xd5(?<=[a-z].)[a-z]|\xd2(?<!\w.)[ -~]{1,200}\xd3")
 SAMPLE_BYTES = 2**22
 REPAIRS = ftfy.TextFixerConfig(unescape_html=False, uncurl_quotes=False, fix_character_width=False, explain=False)
-LINE_END = re.compile(r"\r*\n|[\r\v\f]")
+LINE_END = re.compile(r"\r\r*\n|\r|\v|\f")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\ufffe\uffff]")
@@ -50,9 +51,10 @@ def streamed(file: IO[bytes], name: str) -> io.TextIOWrapper:
 def clean(text: str) -> str:
     """Mend line ends, control characters and text that was once decoded wrongly. Clean text keeps its offsets."""
     lines = CONTROL.sub("", LINE_END.sub("\n", TERMINAL_COLOUR.sub("", text))).split("\n")
-    return "\n".join(map(_mended, lines))
+    return "\n".join([line if line.isascii() else _mended(line) for line in lines])
 
 
+@remembered
 def _mended(line: str) -> str:
     """Taking out an invisible character can bring together two that need mending, so it goes on until none is left."""
     while not line.isascii():

@@ -1,9 +1,11 @@
 """Importing a history, and what the site then shows of it."""
 
 import sys
+from dataclasses import replace
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from annotations.corpus.models import Policy, PolicyVersion, Service
 from annotations.datasets import history_import
@@ -15,7 +17,7 @@ from annotations.operations.deleting.texts import DATASET
 from summarizers.documents.readers import read_document
 from tests.annotations.rest.support import Script
 from tests.histories import KEEPS, RESTYLED, SELLS, WALL, commit, git, write_files
-from tests.support import CALM, DEMO, finished, work_off
+from tests.support import CALM, DEMO, finished, privsum, work_off
 from workers.runner import run_job
 from workers.sandbox import sandbox
 
@@ -210,3 +212,50 @@ def test_the_pages_and_the_api_show_marks_and_what_was_set_aside(import_folder, 
     assert [row["reason"] for row in api.get(f"datasets/{dataset.pk}/")["set_aside"]] == ["bot-wall", "stub"]
     DATASET.delete(dataset)
     assert not (PolicyVersion.objects.exists() or SetAside.objects.exists())
+
+
+def test_a_version_in_a_pack_is_everywhere_what_it_would_be_alone(import_folder, tmp_path, admin_client):
+    texts = [
+        f"{KEEPS}\n| Name | Purpose |\n|-|-|\n| 🔒 | We share:<br>{n % 3} ducks |\n\nYou may:\n\n1. go"
+        for n in range(6)
+    ]
+    import_folder(write_files(tmp_path / "a", {f"Acme/2021-01-0{n + 1}.md": text for n, text in enumerate(texts)}))
+    versions, api = PolicyVersion.objects.order_by("created"), Script("ada")
+    assert [bool(text) for text in versions.values_list("text", flat=True)] == [False] * 5 + [True]
+    for version, deferred, text in zip(versions, versions.defer("text"), texts, strict=True):
+        alone = replace(read_document(text.encode(), "a.md"), title="")
+        assert deferred.blocks == alone.blocks and version.segmentation().document() == alone
+        assert (version.words, version.segmentation().sentences) == (len(alone.text.split()), len(alone.boundaries))
+        assert deferred.text == admin_client.get(reverse("corpus:text", args=[version.pk])).text == alone.text
+        assert api.get(f"versions/{version.pk}/")["text"] == alone.text
+        assert [(one["start"], one["end"]) for one in api.every(f"versions/{version.pk}/sentences/")] == [
+            sentence[:2] for sentence in alone.boundaries
+        ]
+        refreshed = versions.defer("text").get(pk=version.pk)
+        refreshed.refresh_from_db(fields=["text"])
+        assert refreshed.segmentation().document() == alone
+    changed = api.every(f"versions/{versions[1].pk}/changes/", since=versions[0].pk)
+    assert [(one["old"]["text"], one["new"]["text"]) for one in changed] == [("0 ducks", "1 ducks")]
+    admin_client.get(versions[0].get_absolute_url())
+    work_off()
+    assert "We keep receipts" in admin_client.get(versions[0].get_absolute_url()).text
+    assert "Acme" in admin_client.get("/policies/", {"q": "2 ducks"}).text
+
+
+def test_queries_can_read_every_text_that_is_or_was_current(import_folder, repository):
+    import_folder(repository)
+    first = Policy.objects.get(service__key="acme").current_id
+    commit(repository, "2021-05-01", {ACME: KEEPS})
+    import_folder(commit(repository, "2021-06-01", {ACME: RESTYLED}))
+    stored = dict(PolicyVersion.objects.values_list("pk", "text"))
+    assert stored[first] == text_of(SELLS)
+    assert stored[Policy.objects.get(service__key="acme").current_id] == text_of(RESTYLED)
+
+
+@pytest.mark.slow
+def test_a_history_comes_back_whole_from_a_backup(home, repository, tmp_path):
+    assert privsum(home, "import", repository).returncode == privsum(home, "backup", tmp_path / "b.zip").returncode == 0
+    assert privsum(tmp_path / "new", "restore", tmp_path / "b.zip").returncode == 0
+    show = "from annotations.corpus.models import *; print([one.text for one in PolicyVersion.objects.order_by('pk')])"
+    shown = privsum(tmp_path / "new", "manage", "shell", "-v", "0", "-c", show).stdout
+    assert shown.strip() == str([*(text for _, text, _ in WHOLE), LONG])

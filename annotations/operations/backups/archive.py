@@ -21,8 +21,8 @@ def tables(apps: Apps) -> dict[str, type[Model]]:
 
 
 def rows_at_once(label: str) -> int:
-    """An original is a whole file, of up to 20 MB."""
-    return 2 if label == "corpus.original" else 200
+    """An original is a whole file, of up to 20 MB, and a pack can be a tenth of that."""
+    return {"corpus.original": 2, "corpus.pack": 20}.get(label, 200)
 
 
 def table_file(label: str) -> str:

@@ -26,6 +26,8 @@ LAYOUT = {*BLOCK_TAGS, "thead", "tbody", "tfoot", "col", "colgroup"} - {"address
 
 def mask_prose_brackets(text: str, mask: str) -> str:
     """Put `mask` in place of each `<` that opens no markup."""
+    if "<" not in text:
+        return text
     markup: set[int] = set()
     opened: defaultdict[str, list[re.Match[str]]] = defaultdict(list)
     for tag in BRACKET.finditer(text):

@@ -1,0 +1,133 @@
+"""Reading and storing versions together gives what each gives alone, and costs only what changed."""
+
+import lzma
+import random
+from dataclasses import replace
+
+import pytest
+
+from summarizers.documents import packs, sentences
+from summarizers.documents.formats import markdown
+from summarizers.documents.readers import read_document
+from summarizers.documents.versions import read_version
+from summarizers.errors import BadInput
+from summarizers.io.memo import Memo, remembered
+from summarizers.types import Block, Boundary, Cell, Document, Heading
+
+PARTS = [
+    "# Privacy",
+    "Your rights\n-----------",
+    "**Sharing**\nWe share little.",
+    "We may share:",
+    "* your name\n* your age",
+    "*\tyour town",
+    "-",
+    "1. We keep it.",
+    "2) We do not sell it.\n\n   Nor rent it.",
+    "    An indented clause.",
+    "(a) one thing; and\n(b) another.",
+    "> Acme, Inc. said so.\n>\n> It did.",
+    "| Name | Purpose |\n|---|---|\n| [id](https://a.example) | Ads<br>All |\n| ✓ | ![](https://a.example/tick.png) |",
+    "* ![](https://a.example/cross.png) Sold",
+    "See [our list](https://a.example/x?id=1_2) and [this](https://a.example/#top 'Top').",
+    "See [our list](https://a.example/x?id=3_4) and [this](https://a.example/#top 'Top').",
+    "It is so[1](https://a.example/terms#footnote1).",
+    r"Not a link: \[here](https://a.example/kept) or `[there](https://a.example/code)`.",
+    "We don’t track you.The cafÃ© is shut. ~~We do.~~",
+    "Wir verkaufen keine Daten, und wir geben sie auch nicht an andere weiter.",
+    "and so the sentence goes on",
+    "---",
+    "",
+    "word " * 70,
+]
+# Each of these can change how a distant part is read.
+FAR_REACHING = [
+    "```",
+    "<div hidden>",
+    "</div>",
+    "Some <del>words",
+    "more</del> words.",
+    "<!-- a comment",
+    "that ends -->",
+    "Read [the list][l].",
+    "[l]: https://a.example/list",
+    "It is so.[^1]",
+    "[^1]: Except on Sundays.",
+    "Write to <Company Name>.",
+]
+
+
+def outcome(read, text, media_type):
+    try:
+        return read(text.encode(), "a", media_type)
+    except BadInput as problem:
+        return str(problem)
+
+
+def together(*arguments):
+    return packs.decode(read_version(*arguments).encoded)
+
+
+def alone(*arguments):
+    return replace(read_document(*arguments), title="")
+
+
+@pytest.mark.parametrize("media_type", ["text/markdown", "text/plain"])
+@pytest.mark.parametrize("parts", [PARTS, PARTS + FAR_REACHING], ids=["near", "far"])
+def test_each_version_of_a_random_history_reads_as_it_does_alone(parts, media_type):
+    draw = random.Random(0)
+    chosen = draw.choices(parts, k=8)
+    for _ in range(150):
+        chosen[draw.randrange(8)] = draw.choice(parts)
+        text = "".join(part + draw.choice(["\n\n"] * 8 + ["\n", "\n\n\n"]) for part in chosen)
+        assert outcome(together, text, media_type) == outcome(alone, text, media_type), text
+
+
+def test_only_the_paragraph_that_changed_is_parsed_and_split(monkeypatch):
+    def version(days, visit):
+        others = [f"Goose {n} swims. See [the pond](https://a.example/{visit})." for n in range(20)]
+        return "\n\n".join([*others, f"We keep eggs for {days} days."]).encode()
+
+    read_version(version(30, "a"), "a", "text/markdown")
+    parsed, split, parse, spans = [], [], markdown.PARSER.parse, sentences._spans
+    monkeypatch.setattr(markdown.PARSER, "parse", lambda text, *more: parsed.append(text) or parse(text, *more))
+    monkeypatch.setattr(sentences, "_spans", lambda line, most: split.append(line) or spans(line, most))
+    read_version(version(90, "b"), "a", "text/markdown")
+    assert parsed == split == ["We keep eggs for 90 days."]
+
+
+def test_a_memo_forgets_what_is_not_asked_for_and_keeps_nothing_unless_it_is_in_use():
+    done = []
+    work = remembered(done.append)
+    with Memo(characters=2000).in_use():
+        for number in range(100):
+            work("often")
+            work(str(number))
+        work("0")
+    work("often")
+    assert done == ["often", *map(str, range(100)), "0", "often"]
+
+
+def test_forty_versions_take_less_room_than_two_texts():
+    draw = random.Random(0)
+    lines, documents = [f"We keep {draw.getrandbits(64)} for {draw.getrandbits(64)} days." for _ in range(300)], []
+    for number in range(40):
+        lines.insert(draw.randrange(300), f"Rule {number} is new.")
+        documents.append(read_version("\n\n".join(lines).encode(), "a", "text/markdown").encoded)
+    packed = packs.pack(documents)
+    assert len(packed.data) < 2 * len("\n\n".join(lines))
+    assert packs.unpack(packed.data, *packed.places[documents[20]]).text.count("is new") == 21
+
+
+def test_the_stored_format_still_opens():
+    stored = (
+        b'["Use\\n\\nWe keep:\\n\\nA | B", [[0, 3, 1]], [[0, 3, null], [5, 8, null], [10, 5, 1]], '
+        b'[["heading", 0, 3, 1, "", null, [], false], ["row", 15, 5, 0, "", 1, [[4, 5, "Why"]], true]], [2]]'
+    )
+    assert packs.unpack(lzma.compress(b"xx" + stored + b"yy"), 2, 2 + len(stored)) == Document(
+        "Use\n\nWe keep:\n\nA | B",
+        (Heading(0, 3, 1),),
+        (Boundary(0, 3), Boundary(5, 13), Boundary(15, 20, 1)),
+        blocks=(Block("heading", 0, 3, 1), Block("row", 15, 20, 0, "", 0, (Cell(19, 20, "Why"),), True)),
+        unread=(2,),
+    )
