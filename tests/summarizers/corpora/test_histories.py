@@ -85,13 +85,13 @@ def test_a_history_with_parts_missing_is_refused(repository, tmp_path):
             listed(tmp_path / name)
 
 
-def test_two_files_of_one_policy_are_refused_unless_one_took_the_place_of_the_other(repository):
+def test_a_name_that_is_spelt_anew_continues_its_policy_unless_both_files_go_on(repository):
     commit(repository, "2023-01-01", {"Acme/privacy_policy.md": RESTYLED})
-    with pytest.raises(BadInput, match="would be the same policy"):
-        listed(repository)
-    commit(repository, "2023-01-02", {ACME: None})
-    with open_history(repository, "versions", Hints()) as listing:
-        assert [len(policy.entries) for policy in listing.policies()] == [4]
+    whole = [*BOTH, ("acme", "privacy-policy", "2023-01-01", RESTYLED)]
+    assert listed(repository) == whole
+    assert listed(commit(repository, "2023-01-02", {ACME: None})) == whole
+    with pytest.raises(BadInput, match="side by side"):
+        listed(commit(repository, "2023-01-03", {ACME: KEEPS}))
 
 
 def test_a_file_that_is_too_large_is_not_read_whole_and_the_next_is(repository, monkeypatch):
