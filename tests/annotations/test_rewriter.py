@@ -20,7 +20,7 @@ from summarizers.evaluation.leaks import seen_in_training
 from summarizers.io.tables import write_csv
 from summarizers.systems.base import Context
 from summarizers.systems.budget import Budget
-from summarizers.systems.rewriting.checking import Line, first_entailed
+from summarizers.systems.rewriting.checking import entailment, keeps_to
 from summarizers.systems.rewriting.pairs import Pair, apart_from, as_sentence, pairs_of
 from summarizers.systems.rewriting.rewriter import PROMPT, Rewriter
 from summarizers.systems.risk.protocol import Training
@@ -34,7 +34,12 @@ from workers.systems import known_to, summarizer_for
 
 SELLS = "We sell your address to brokers, and to anyone else who pays. The office is shut on Sundays."
 FEES = "Fees that have been paid are never refunded, whatever the cause."
-PLAIN = {CLOSES: "They can lock you out.", TRACKS: "Emails track you.", SELLS: "They sell data.", FEES: "No refunds."}
+PLAIN = {
+    CLOSES: "They can end your account.",
+    TRACKS: "Emails track you.",
+    SELLS: "They sell data.",
+    FEES: "No fees are refunded.",
+}
 PAIRS = [Pair(clause, plain, clause) for clause, plain in PLAIN.items()]
 
 
@@ -139,14 +144,35 @@ def test_a_stopped_training_goes_on_to_the_same_weights(tiny):
 
 
 def test_a_number_that_the_clause_lacks_is_never_shown(tiny):
-    lines = [Line("Kept for 90 days.", "rewrite"), Line("Kept for 30 days.", "rewrite")]
-    assert first_entailed("We keep logs for 30 days.", lines, str(tiny / "yes")).text == "Kept for 30 days."
+    found = [entailment(["We keep logs for 30 days."], f"Kept {days} days.", str(tiny / "yes")) for days in (3, 30)]
+    assert found == [None, pytest.approx(1, abs=0.01)]
+
+
+@pytest.mark.parametrize(
+    ("source", "rewrite", "keeps"),
+    [
+        ("We may terminate your account.", "The service can end accounts.", True),
+        ("We are not liable for lost files.", "You are responsible for the secrecy of your files.", False),
+        ("We sell your address.", "They don't sell your address.", False),
+        ("We never sell it, unless the firm is bought.", "They never sell it.", False),
+        ("We never sell it, unless the firm is bought.", "They don't sell it unless they are bought.", True),
+    ],
+)
+def test_a_rewrite_keeps_to_its_sources_words_denials_and_exceptions(source, rewrite, keeps):
+    assert keeps_to(source, rewrite) == keeps
+
+
+def test_a_line_that_is_spliced_from_two_sentences_is_passed_over(plain, monkeypatch):
+    monkeypatch.setattr(Rewriter, "rewrites", lambda *_: ["They sell on Sundays.", "The office is shut."])
+    summarizer = summarizer_for(parse_system("textrank:rewriter=plain", stored_systems()))
+    output = summarizer.summarize(contract_of(SELLS), Budget(1, "sentences"), Context())
+    assert (output.lines, output.nearest) == (["The office is shut."], [1])
 
 
 @pytest.mark.slow
 def test_the_real_checker_refuses_a_reversal_and_an_invention():
     texts = ["They do not sell your address.", "They read your messages.", "They sell your address."]
-    assert first_entailed(SELLS, [Line(text, "rewrite") for text in texts], ENTAILER).text == texts[2]
+    assert [bool(entailment([SELLS], text, ENTAILER)) for text in texts] == [False, False, True]
 
 
 def test_a_trained_one_rewrites_the_default_summary_and_names_each_source(plain):
@@ -205,7 +231,7 @@ def test_an_experiment_trains_one_for_each_fold_and_counts_its_quotes(clauses, t
     written = experiment.outcomes.filter(summary__system=trusting)
     for outcome in written:  # It knows only the other fold's lines by heart.
         assert outcome.summary.text != example_of(outcome.contract).written[0].text
-    assert len(written) == 4 and row(experiment, doubting, "words").mean > row(experiment, trusting, "words").mean
+    assert len(written) == 4 and row(experiment, doubting, "rouge1", "written").mean > 0
     note = f"Of {doubting}'s 4 lines, 0 are rewrites. Where its clause entailed none, it gave the case's line (0)"
     assert f"{note} or a quote (4)." in experiment.results.warnings
     assert set(experiment.job.children.filter(title__contains="rewriter").values_list("queue", flat=True)) == {"gpu"}

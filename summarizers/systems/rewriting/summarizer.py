@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 from math import inf
-from typing import Any, Self
+from typing import Self
 
 from summarizers.systems.base import Context, Summarizer
 from summarizers.systems.budget import Budget
 from summarizers.systems.building import build
-from summarizers.systems.external.written import nearest_sentences
 from summarizers.systems.output import REWRITES, Output
 from summarizers.systems.reading import Verdicts, show
 from summarizers.systems.rewriting.pairs import passage
-from summarizers.systems.rewriting.training import TrainedRewriter
+from summarizers.systems.rewriting.training import Line, TrainedRewriter
 from summarizers.systems.system import parse_system
 from summarizers.types import Contract
 
@@ -30,19 +29,23 @@ class Rewriting(Summarizer):
         extract = self.chooser.summarize(contract, budget, context)
         verdicts = Verdicts.of(context.assessment) if context.assessment else None
         chosen = show(contract, extract.sentences or [], verdicts)
-        whole = self._whole(contract, budget, context)
-        lines: dict[str, dict[str, Any]] = {}
-        sources: list[int | None] = []
+        whole, details, sources = self._whole(contract, budget, context), {}, []
         for done, one in enumerate(chosen):
             context.progress(done / len(chosen), "Rewriting")
-            quote = " ".join(one.clause.text.split())
-            most_words = one.sentence.words if budget.unit == "words" else inf
-            line = self.rewriter.line_for(whole or quote, quote, one.line, most_words)
-            if line.text not in lines:
-                lines[line.text] = {"kind": line.kind, "entailment": line.entailment, "clause": whole or quote}
-                nearest = nearest_sentences([line.text], contract)[0] if whole and line.kind != "quote" else None
-                sources.append(one.number if nearest is None else nearest)
-        return Output(list(lines), None, nearest=sources, details={REWRITES: list(lines.values())}, usual=extract.usual)
+            # In a text without capitals, every sentence would pass for the rest of the one before.
+            quote = one.sentence.text if one.document.text.islower() else " ".join(one.clause.text.split())
+            numbers = range(len(contract.sentences)) if whole else [one.number]
+            parts = [passage(contract, [number]) for number in numbers] if whole else [quote]
+            line = self.rewriter.line_for(
+                whole or quote, parts, one.line, one.sentence.words if budget.unit == "words" else inf
+            )
+            number, clause = (numbers[line.part], parts[line.part]) if line else (one.number, quote)
+            line = line or Line(quote, "quote")
+            if line.text not in details:
+                details[line.text] = {"kind": line.kind, "entailment": line.entailment, "clause": clause}
+                sources.append(number)
+        rewrites = {REWRITES: list(details.values())}
+        return Output(list(details), None, nearest=list(sources), details=rewrites, usual=extract.usual)
 
     def _whole(self, contract: Contract, budget: Budget, context: Context) -> str:
         """A short text that is to become one sentence is read whole, unless a risk model chose that sentence."""

@@ -3,7 +3,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from statistics import fmean
-from typing import Any, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from summarizers.corpora.overlap import FINGERPRINT_SIZE
 from summarizers.documents.languages import language_of
@@ -15,7 +15,7 @@ from summarizers.metrics.base import Scorable, main_figure
 from summarizers.metrics.registry import build_metrics
 from summarizers.systems.categories.card import Figure, PracticeCard
 from summarizers.systems.registry import REWRITING
-from summarizers.systems.rewriting.checking import Line, checker_named, first_entailed
+from summarizers.systems.rewriting.checking import checker_named, entailment, keeps_to
 from summarizers.systems.rewriting.leaks import bare_phrases
 from summarizers.systems.rewriting.pairs import Pair, apart_from, pairs_of
 from summarizers.systems.risk.protocol import Training
@@ -24,6 +24,15 @@ from summarizers.types import Contract, Example, Progress, stage
 
 HELD_OUT_ONE_IN = 10
 MOST_MEASURED = 100
+
+
+class Line(NamedTuple):
+    """A line is the model's `rewrite` of a numbered `part` of the clause, its `case`'s line, or a `quote`."""
+
+    text: str
+    kind: Literal["rewrite", "case", "quote"]
+    entailment: float | None = None
+    part: int = 0
 
 
 @dataclass(frozen=True)
@@ -39,12 +48,17 @@ class TrainedRewriter:
         language = language_of(clause)
         return (not language or language in self.card.languages) and self.model.can_read(clause)
 
-    def line_for(self, clause: str, quote: str, case_line: str = "", most_words: float = inf) -> Line:
-        """Return the likeliest rewrite that the clause entails, or else the case's line, or else the quote."""
+    def line_for(self, clause: str, parts: Sequence[str], case_line: str = "", most_words: float = inf) -> Line | None:
+        """Return the likeliest rewrite that one of the clause's parts bears out, or else the case's line."""
         rewrites = self.model.rewrites(clause) if self.can_read(clause) else []
-        candidates = [*(Line(one, "rewrite") for one in rewrites), Line(case_line, "case")]
-        fitting = (one for one in candidates if 0 < len(one.text.split()) <= most_words)
-        return first_entailed(clause, fitting, self.checker) or Line(quote, "quote")
+        for text in (one for one in rewrites if len(one.split()) <= most_words):
+            sources = [at for at, part in enumerate(parts) if keeps_to(part, text)]
+            for at in sources[:1]:
+                if probability := entailment([parts[at], clause], text, self.checker):
+                    return Line(text, "rewrite", probability, at)
+        if 0 < len(case_line.split()) <= most_words and (probability := entailment([clause], case_line, self.checker)):
+            return Line(case_line, "case", probability)
+        return None
 
     def to_bytes(self, training: Sequence[Example]) -> bytes:
         documents = (document for example in training for document in example.contract.documents)
@@ -116,14 +130,15 @@ def _figures(trained: TrainedRewriter, test: Sequence[Pair], progress: Progress)
         items = [Scorable(text, pair.plain, pair.clause) for text, pair in zip(texts, test, strict=True)]
         return [main_figure(scores["rougeLsum"]) for scores in build_metrics()["rouge"].score(items)]
 
-    firsts = [[*sentences_of(pair.clause), pair.clause][0] for pair in test]
-    lines: list[Line] = []
-    for pair, first in zip(test, firsts, strict=True):
+    lines: list[Line | None] = []
+    for pair in test:
         progress(len(lines) / len(test), "Rewriting the clauses that were held out")
-        lines.append(trained.line_for(pair.clause, first))
+        lines.append(trained.line_for(pair.clause, sentences_of(pair.clause)))
     values = {
-        "Share that got a rewrite": [float(line.kind == "rewrite") for line in lines],
-        "ROUGE-L of what it shows": rouge([line.text for line in lines]),
-        "ROUGE-L of the first sentence": rouge(firsts),
+        "Share that got a rewrite": [float(bool(line)) for line in lines],
+        "ROUGE-L of what it shows": rouge(
+            [line.text if line else one.clause for line, one in zip(lines, test, strict=True)]
+        ),
+        "ROUGE-L of the clause": rouge([pair.clause for pair in test]),
     }
     return [Figure(name, fmean(own)) for name, own in values.items()]
