@@ -16,7 +16,7 @@ from summarizers.encoders.checkpoints import Checkpoint
 from summarizers.encoders.devices import choose_device, in_parts_that_fit
 from summarizers.encoders.fitting import Stepper, batches_of_like_length
 from summarizers.encoders.lengths import input_limit
-from summarizers.encoders.pretrained import load_encoder, split_specials, whole_signature
+from summarizers.encoders.pretrained import load_encoder, signature_of, split_specials
 from summarizers.errors import BadInput
 from summarizers.types import Progress
 
@@ -85,7 +85,7 @@ class MaskedLanguageModel:
 
     def checkpoint_for(self, windows: Sequence[Window], settings: Mapping[str, Any]) -> Checkpoint:
         """Ask before training, since it is named after the weights that training starts from."""
-        return Checkpoint([whole_signature(self.model), self._seed, _digest(windows), sorted(settings.items())])
+        return Checkpoint([signature_of(self.model), self._seed, _digest(windows), sorted(settings.items())])
 
     def fit(
         self,

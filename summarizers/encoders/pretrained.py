@@ -54,8 +54,8 @@ def load_pretrained(
         raise BadInput(f"The {role} {name} cannot be loaded ({cause}). {remedy}") from None
 
 
-def signature_of(model: torch.nn.Module) -> str:
-    """Return a hash of a sample of its weights, since a name on the hub or a folder may come to hold others."""
+def sampled_signature(model: torch.nn.Module) -> str:
+    """Model files from 0.1.0 know their encoder by this hash of a sample of its weights."""
     digest = hashlib.sha256()
     for name, weights in model.named_parameters():
         if "pooler" not in name:  # Unused here, and drawn at random where a checkpoint lacks it.
@@ -63,8 +63,8 @@ def signature_of(model: torch.nn.Module) -> str:
     return digest.hexdigest()
 
 
-def whole_signature(model: torch.nn.Module) -> str:
-    """Return a hash of every weight. It tells apart two encoders that differ in just a few words' embeddings."""
+def signature_of(model: torch.nn.Module) -> str:
+    """Return a hash of its weights, since a name on the hub or a folder may come to hold others."""
     digest = hashlib.sha256()
     for name, weights in model.named_parameters():
         if "pooler" not in name:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from summarizers.encoders.devices import choose_device, in_parts_that_fit, mixed_precision, token_batches
 from summarizers.encoders.lengths import input_limit
-from summarizers.encoders.pretrained import load_encoder, signature_of, split_specials, whole_signature
+from summarizers.encoders.pretrained import load_encoder, sampled_signature, signature_of, split_specials
 from summarizers.encoders.stored import stored_encoder
 from summarizers.errors import BadInput
 from summarizers.io.disk_cache import DiskCache
@@ -38,7 +38,7 @@ class Encoder:
 
     @cached_property
     def signature(self) -> str:
-        return whole_signature(self.model)
+        return signature_of(self.model)
 
     def tokenize(self, texts: Sequence[str], limit: int) -> list[Tokens]:
         """Return only the first `limit` of each."""
@@ -161,7 +161,7 @@ def frozen_encoder(name: str, signature: str = "", *, halved: bool = False) -> E
     """
     stored = stored_encoder(name)
     encoder = _shared(name, halved, choose_device(), stored and stored.sha256)
-    if signature and signature != signature_of(encoder.model) and signature != encoder.signature:
+    if signature and signature != sampled_signature(encoder.model) and signature != encoder.signature:
         raise BadInput(f"The encoder {name} has other weights than when this model was trained. Train the model again.")
     return encoder
 

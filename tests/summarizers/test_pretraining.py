@@ -10,7 +10,7 @@ import transformers
 
 from summarizers.encoders import masked_language, stored
 from summarizers.encoders.masked_language import MaskedLanguageModel
-from summarizers.encoders.pretrained import signature_of
+from summarizers.encoders.pretrained import sampled_signature
 from summarizers.encoders.transformer import Encoder, frozen_encoder
 from summarizers.errors import BadInput
 from summarizers.io import model_files
@@ -139,7 +139,7 @@ def test_one_changed_weight_changes_the_signature_and_earlier_files_still_open(t
     one, other = Encoder(str(tiny_encoder)), Encoder(str(tiny_encoder))
     other.model.embeddings.position_embeddings.weight.data[-1, -1] += 1
     assert one.signature != other.signature
-    assert frozen_encoder(str(tiny_encoder), signature_of(one.model)).signature == one.signature
+    assert frozen_encoder(str(tiny_encoder), sampled_signature(one.model)).signature == one.signature
 
 
 def test_a_second_training_remembers_the_first_and_holds_none_of_it_out(tiny_encoder, site):
