@@ -37,6 +37,7 @@ class Sentence:
     quote: str
     share: float | None
     nearest: dict[str, Any] | None = None
+    rewritten: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)

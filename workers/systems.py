@@ -12,6 +12,7 @@ from summarizers.systems.base import Summarizer
 from summarizers.systems.building import build
 from summarizers.systems.categories.grouping import Groups, groups_of
 from summarizers.systems.external.uploaded import UploadedSummarizer
+from summarizers.systems.rewriting.leaks import clauses_in
 from summarizers.systems.rewriting.summarizer import Rewriting
 from summarizers.systems.system import System
 from summarizers.types import Contract, Example, Progress, silent
@@ -44,8 +45,9 @@ def known_to(model: RiskModel | PracticeModel) -> Known:
 
 @lru_cache(maxsize=3)
 def _read_known(model: RiskModel | PracticeModel, _hash: str) -> Known:
-    bare = model.card.method == registry.REWRITER
-    return Known(model.card.services, fingerprints_in(file_of(model), model.name), bare=bare)
+    data = file_of(model)
+    clauses = clauses_in(data, model.name) if model.card.method == registry.REWRITER else ()
+    return Known(model.card.services, fingerprints_in(data, model.name), clauses=clauses)
 
 
 def predicted_groups(model: PracticeModel, contract: Contract, progress: Progress = silent) -> Groups:

@@ -13,6 +13,8 @@ from summarizers.evaluation.references import quoted
 from summarizers.evaluation.tables import style_of
 from summarizers.metrics.classification import Confusion
 from summarizers.reports.model import spell
+from summarizers.systems.output import REWRITES
+from summarizers.systems.reading import source_of
 from summarizers.systems.system import System
 from summarizers.types import Sentence
 
@@ -29,13 +31,14 @@ class Column:
     """A column is one system's summary of one service, from its first seed.
 
     `sections` are its sentences under each category's name, or under none. `written` are its lines, if they are not
-    just those sentences, each with the nearest passage of the source and annotators' verdict, if it has those.
+    just those sentences, each with the nearest passage of the source and annotators' verdict, if it has those,
+    and a rewriter's word on where it came from.
     `cut_at` is the number of its words that were scored, unless they all were.
     """
 
     outcome: Outcome
     sections: list[tuple[str, list[Quote]]]
-    written: list[tuple[str, Quote | None, str]]
+    written: list[tuple[str, Quote | None, str, str]]
     scores: list[tuple[str, str]]
     runs: int
     cut_at: int | None
@@ -118,7 +121,10 @@ def side_by_side(experiment: Experiment, contract: FrozenContract, budget: str) 
         ]
         values = service_values(outcome.confusion, outcome.values | added_scores(experiment, outcome.pk))
         scores = [(title, spell(values[name], style_of(name))) for name, title in measures.items() if name in values]
-        written = [(line, near, verdicts.get(line, "")) for line, near in zip_longest(lines, nearest)]
+        written = [
+            (line, near, verdicts.get(line, ""), source_of(line, rewrite) if rewrite else "")
+            for line, near, rewrite in zip_longest(lines, nearest, summary.details.get(REWRITES, ()))
+        ]
         words = scored_words(outcome.values, next(one for one in experiment.plan.budgets if str(one) == budget))
         cut_at = words if words < len(summary.text.split()) else None
         return Column(outcome, sections, written, scores, experiment.plan.runs(system), cut_at)

@@ -18,6 +18,7 @@ from summarizers.exports.export import Export, table_export
 from summarizers.exports.writers import Table
 from summarizers.ratings.codebook import SCALE_COLUMNS
 from summarizers.ratings.sheet import NAMES, sheet_columns, sheet_rows
+from summarizers.systems.output import REWRITES
 
 Batches = Iterator[Sequence[Sequence[Any]]]
 RUN = {"service": str, "fold": int, "system": str, "seed": int}
@@ -65,14 +66,16 @@ def _versions(service: int) -> dict[int, tuple[str, str]]:
 def _summaries(experiment: Experiment, contents: Contents) -> Batches:
     for entry in contents.entries:
         found = Summary.objects.filter(outcome__experiment=experiment, outcome__contract=entry.pk).defer("details")
+        rewritten = set(found.filter(details__has_key=REWRITES).values_list("pk", flat=True))
         summaries = sorted(found, key=lambda one: (one.system, one.budget, one.seed))
         versions = _versions(summaries[0].service_id) if summaries else {}
         yield [
             (
                 *(entry.key, experiment.folds[entry.key], one.system, one.seed, one.budget, one.text),
-                # The spans of a summary in the system's own words are only the passages nearest to it.
+                # The spans of a summary in the system's own words are only the passages nearest to it, unless it
+                # rewrote them.
                 [dict(zip(SPAN, (*versions[at], *span), strict=True)) for at, *span in one.spans]
-                if one.sentences
+                if one.sentences or one.pk in rewritten
                 else [],
             )
             for one in summaries

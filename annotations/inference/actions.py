@@ -115,7 +115,9 @@ def check_model_name(name: str) -> None:
 
 def check_encoder_name(name: str, options: Mapping[str, Value]) -> None:
     """A stored encoder comes before any other of its name, so it must not take the place of one that is in use."""
-    users = (kind.objects.filter(card_json__contains=f'"encoder": "{name}"') for kind in (RiskModel, PracticeModel))
+    # An encoder that was pre-trained from another has all its own weights.
+    stored = (RiskModel.objects.all(), PracticeModel.objects.exclude(kind=PracticeModel.Kind.ENCODER))
+    users = (models.filter(card_json__contains=f'"encoder": "{name}"') for models in stored)
     if name == options.get("encoder") or any(models.exists() for models in users):
         raise BadInput(f"{name!r} already names an encoder that a model here stands on. Choose another name.")
 

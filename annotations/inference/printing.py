@@ -55,7 +55,8 @@ class Printed:
     def sourced(self) -> list[tuple[str, str]]:
         """Return each written line, with what stands under it."""
         if self.rewrites:
-            return [(line, reading.source_of(one)) for (line, _), one in zip(self.written, self.rewrites, strict=True)]
+            pairs = zip(self.written, self.rewrites, strict=True)
+            return [(line, reading.source_of(line, rewrite)) for (line, _), rewrite in pairs]
         return [(line, f"Nearest passage: {near.sentence.text if near else 'none'}") for line, near in self.written]
 
     @property

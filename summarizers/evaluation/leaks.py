@@ -6,28 +6,31 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Self
 
-from summarizers.corpora.overlap import Holders, fingerprints, phrases, resembles
+from summarizers.corpora.overlap import Hashes, Holders, fingerprints, phrases, resembles
 from summarizers.errors import BadInput, listed
 from summarizers.io.names import key_of
-from summarizers.systems.rewriting.leaks import bare_phrases
+from summarizers.systems.rewriting.leaks import bare_phrases, overlaps_with
 from summarizers.types import Contract, Example
 
 # What one corpus adds to a service's name and another leaves off.
 DECORATION = re.compile(r"^www-|-(?:com|org|net|io|inc|llc|ltd|services)$|-")
 NEARLY_THE_SAME = 0.85
+# A longer text is a policy, and all policies share a stock clause or two.
+LONGEST_CLAUSE_PHRASES = 1000
 
 
 @dataclass(frozen=True)
 class Known:
     """A model knows the services that it was trained on by their keys, and by a fingerprint of each document.
 
-    `strangers` were declared, and are none of the services at hand. `bare` fingerprints ignore punctuation.
+    `strangers` were declared, and are none of the services at hand. A rewriter also knows the `clauses` that it
+    learnt, and its fingerprints ignore punctuation.
     """
 
     services: Collection[str]
     documents: Sequence[Sequence[int]]
     strangers: Sequence[str] = ()
-    bare: bool = False
+    clauses: Sequence[Hashes] = ()
 
     @classmethod
     def declared(cls, said: Collection[str], names: Mapping[str, str]) -> Self:
@@ -55,12 +58,15 @@ class Guarded:
 def seen_in_training(known: Known, examples: Sequence[Example]) -> set[str]:
     """A service was seen if the model met it by name or by text, or met another of its group."""
     is_named, holders = is_named_in(known.services), Holders(known.documents)
+    is_learnt = overlaps_with(known.clauses)
 
     def was_seen(example: Example) -> bool:
         if is_named(example.service):
             return True
         documents = example.contract.documents
-        texts = (bare_phrases(one.text) if known.bare else phrases(Contract((one,))) for one in documents)
+        texts = [bare_phrases(one.text) if known.clauses else phrases(Contract((one,))) for one in documents]
+        if any(is_learnt(hashes) for hashes in texts if known.clauses and len(hashes) <= LONGEST_CLAUSE_PHRASES):
+            return True
         return any(resembles(hashes, known.documents[at]) for hashes in texts for at in holders.candidates(hashes, 1))
 
     groups = {example.group or example.service for example in examples if was_seen(example)}

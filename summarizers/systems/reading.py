@@ -23,8 +23,8 @@ DISCLAIMER = "This is a model's reading, not legal advice. It makes mistakes."
 NEAREST = "A nearest passage shares the most words with its sentence. That is no claim that it supports it."
 SOURCES = {
     "rewrite": "Rewritten from: {clause}",
-    "case": "No rewrite passed the check, so this is its case's line. From: {clause}",
-    "quote": "No rewrite passed the check, so this is quoted.",
+    "case": "Not rewritten. This is the line of its case, for: {clause}",
+    "quote": "Not rewritten. Quoted from: {clause}",
 }
 MOST_MERITS = 8
 
@@ -182,9 +182,9 @@ def nothing_stood_out(sentences: Sequence[Shown]) -> bool:
     return any(one.risk is not None for one in sentences) and not any(one.is_flagged for one in sentences)
 
 
-def source_of(rewrite: Mapping[str, Any]) -> str:
+def source_of(line: str, rewrite: Mapping[str, Any]) -> str:
     """Say where a rewriter's line came from."""
-    return SOURCES[rewrite["kind"]].format(clause=rewrite["clause"])
+    return "Quoted, and not rewritten." if line == rewrite["clause"] else SOURCES[rewrite["kind"]].format(**rewrite)
 
 
 def unread_warning(pages: Sequence[int]) -> str:

@@ -1,12 +1,11 @@
 """A rewriter, from its pairs to its lines. Every sentence here was written for the tests."""
 
-import json
-
 import pytest
 import tokenizers
 import torch
 import transformers
 
+import privsum
 from annotations.datasets.queries import dataset_named
 from annotations.datasets.snapshots import example_of
 from annotations.inference.actions import submit_model_import, submit_training, use_in_reader
@@ -36,7 +35,7 @@ SELLS = "We sell your address to brokers, and to anyone else who pays. The offic
 FEES = "Fees that have been paid are never refunded, whatever the cause."
 PLAIN = {
     CLOSES: "They can end your account.",
-    TRACKS: "Emails track you.",
+    TRACKS: "Emails are tracking you.",
     SELLS: "They sell data.",
     FEES: "No fees are refunded.",
 }
@@ -130,13 +129,14 @@ def test_a_tested_clause_never_trains_however_it_is_punctuated():
 
 def test_a_stopped_training_goes_on_to_the_same_weights(tiny):
     def train(progress):
-        return Rewriter.train(PAIRS, Training([], 3, progress), model=str(tiny / "t5"), epochs=4, rate=0.01)[0]
+        return Rewriter.train(PAIRS, Training([], 3, progress), model=str(tiny / "t5"), epochs=4, rate=0.01)
 
     def stop(share, message):
         if message.startswith("Epoch 3"):
             raise KeyboardInterrupt
 
     whole, messages = train(lambda *_: None), []
+    whole.checkpoint.discard()
     with pytest.raises(KeyboardInterrupt):
         train(stop)
     resumed = train(lambda _, message: messages.append(message[:7]))
@@ -153,9 +153,13 @@ def test_a_number_that_the_clause_lacks_is_never_shown(tiny):
     [
         ("We may terminate your account.", "The service can end accounts.", True),
         ("We are not liable for lost files.", "You are responsible for the secrecy of your files.", False),
+        ("Thanks for choosing our shop.", "They keep your data forever.", False),
+        ("We do not sell your address.", "They sell your address.", False),
+        ("We wait thirty days.", "They wait three days.", False),
+        ("We share it only if you consent.", "They share it.", False),
         ("We sell your address.", "They don't sell your address.", False),
         ("We never sell it, unless the firm is bought.", "They never sell it.", False),
-        ("We never sell it, unless the firm is bought.", "They don't sell it unless they are bought.", True),
+        ("We never sell it, unless the firm is bought.", "They won't sell it unless they are bought.", True),
     ],
 )
 def test_a_rewrite_keeps_to_its_sources_words_denials_and_exceptions(source, rewrite, keeps):
@@ -182,8 +186,8 @@ def test_a_trained_one_rewrites_the_default_summary_and_names_each_source(plain)
         "policy.txt", contract.documents[0], Budget(2, "sentences")
     )
     assert printed.sourced == [(PLAIN[one], f"Rewritten from: {one}") for one in (CLOSES, TRACKS)]
-    first = json.loads(json.dumps(printed.to_json("plain")))["sentences"][0]
-    assert POLICY[first["nearest"]["start"] : first["nearest"]["end"]] == first["rewritten"]["clause"] == CLOSES
+    first = privsum.Summary("plain", printed, None).sentences[0]
+    assert POLICY[first.nearest["start"] : first.nearest["end"]] == first.rewritten["clause"] == CLOSES
     page = summaries_page([printed], "plain", "2 sentences")
     assert f"Rewritten from: {TRACKS}" in page and "nearest" not in page.lower()
 
@@ -225,6 +229,26 @@ def test_an_experiment_refuses_the_clauses_that_a_stored_one_learnt(plain, claus
     assert "plain was trained on all 4" in run(clauses, "textrank:rewriter=plain").job.error
 
 
+def test_a_clause_that_it_learnt_from_a_long_policy_is_left_out_of_a_test(clauses, tiny, import_folder, tmp_path):
+    policy = "\n\n".join([*(f"Shelf {number} holds {number * 7} jars of jam." for number in range(300)), CLOSES])
+    import_folder(write_corpus(tmp_path / "terms", {"acme/terms.txt": policy}, [("acme", CLOSES, "bad", "Closing")]))
+    assert finished(submit_training(method(tiny, epochs=1), dataset_named("terms"), "long")).error == ""
+    experiment = run(clauses, "textrank:rewriter=long", metrics=(f"faithfulness:model={tiny / 'yes'}",))
+    (left_out,) = (
+        example_of(one) for one in experiment.snapshot.contracts.filter(service__key__in=experiment.left_out)
+    )
+    assert left_out.written[0].text == PLAIN[CLOSES]
+    assert any("also chose textrank:rewriter=long's lines" in warning for warning in experiment.results.warnings)
+
+
+def test_no_chosen_clause_is_lost_to_a_repeated_rewrite_or_parted_from_its_lead_in(plain, monkeypatch):
+    monkeypatch.setattr(Rewriter, "rewrites", lambda *_: ["They sell data."])
+    summarizer = summarizer_for(parse_system("textrank:rewriter=plain", stored_systems()))
+    contract = contract_of("we sell maps.\n\nwe sell cups.\n\nwe never do the following:\n\n- sell your name\n")
+    lines = summarizer.summarize(contract, Budget(3, "sentences"), Context()).lines
+    assert lines == ["They sell data.", "we sell cups.", "we never do the following: sell your name"]
+
+
 def test_an_experiment_trains_one_for_each_fold_and_counts_its_quotes(clauses, tiny, admin_client):
     experiment = run(clauses, f"{method(tiny)},{method(tiny, 'no', 1)},lead", (1, "sentences"), folds=2)
     trusting, doubting, _ = (system.name for system in experiment.plan.systems)
@@ -232,11 +256,11 @@ def test_an_experiment_trains_one_for_each_fold_and_counts_its_quotes(clauses, t
     for outcome in written:  # It knows only the other fold's lines by heart.
         assert outcome.summary.text != example_of(outcome.contract).written[0].text
     assert len(written) == 4 and row(experiment, doubting, "rouge1", "written").mean > 0
-    note = f"Of {doubting}'s 4 lines, 0 are rewrites. Where its clause entailed none, it gave the case's line (0)"
-    assert f"{note} or a quote (4)." in experiment.results.warnings
+    note = f"Of {doubting}'s 4 lines, over all its seeds and budgets, 0 are rewrites, 0 are their case's line and"
+    assert f"{note} 4 are quotes." in experiment.results.warnings
     assert set(experiment.job.children.filter(title__contains="rewriter").values_list("queue", flat=True)) == {"gpu"}
     page = admin_client.get(f"{experiment.get_absolute_url()}policies/{written[0].contract_id}/").text
-    assert page.count("Source: ") == 2 and "Nearest passage" not in page
+    assert "Quoted, and not rewritten." in page and "Nearest passage" not in page
 
 
 @pytest.mark.parametrize(

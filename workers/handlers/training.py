@@ -52,6 +52,7 @@ def handle(lease: Lease, task: Train) -> None:
     elif system.baseline is REWRITING:
         rewriter = train_rewriter(training, system.options, provenance(snapshot))
         _store(lease, task.name, rewriter.to_bytes(examples), rewriter.card, snapshot)
+        rewriter.model.checkpoint.discard()
     else:
         source = provenance(snapshot)
         if task.cases_from:

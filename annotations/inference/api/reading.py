@@ -21,6 +21,7 @@ from annotations.rest.listing import IdFilter
 from annotations.rest.resources import Listed, Shown
 from summarizers.errors import BadInput, unknown
 from summarizers.systems import reading
+from summarizers.systems.output import REWRITES
 from summarizers.systems.registry import CLASSIFIER, DEFAULT, MATCHER, SHIPPED
 from summarizers.systems.risk.readability import check_readable
 
@@ -131,10 +132,12 @@ class CategorySetInFull(CategorySetRow):
 class SummaryRow(Shown):
     text = serializers.CharField(help_text="A sentence on each line.")
     spans = serializers.JSONField(
-        help_text="The version, start and end of each sentence. For a system's own words, of the nearest passage."
+        help_text="The version, start and end of each sentence. For a system's own words, of the nearest passage, "
+        "which for a rewriter is the source."
     )
     sentences = serializers.SerializerMethodField(help_text="With the model's verdicts. Null for an experiment's.")
     usual = serializers.SerializerMethodField(help_text="Clauses that most services have, outside the budget.")
+    rewritten = serializers.SerializerMethodField(help_text="For a rewriter: each line's kind, clause and entailment.")
     warnings = serializers.SerializerMethodField()
     unread = serializers.SerializerMethodField(help_text="Null for an experiment's, unless it has some.")
 
@@ -150,6 +153,7 @@ class SummaryRow(Shown):
             "spans",
             "sentences",
             "usual",
+            "rewritten",
             "warnings",
             "unread",
         ]
@@ -165,6 +169,9 @@ class SummaryRow(Shown):
     @extend_schema_field(Verdict(many=True))
     def get_usual(self, summary: Summary) -> list[Data]:
         return summary.details.get("usual", [])
+
+    def get_rewritten(self, summary: Summary) -> list[Data] | None:
+        return summary.details.get(REWRITES)
 
     def get_warnings(self, summary: Summary) -> list[str]:
         return summary.warnings

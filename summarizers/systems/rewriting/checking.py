@@ -8,20 +8,25 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
 from summarizers import extras
-from summarizers.documents.words import NEGATION, words
+from summarizers.documents.words import CONTRACTED_NOT, NEGATION, NEGATIONS, words
 from summarizers.metrics.stemming import stem
 from summarizers.metrics.thesaurus import synonyms
 
 # Higher than the metric's half: a quote in place of a true line costs little, and a false line much.
 ENTAILED_FROM = 0.8
 NUMBER = re.compile(r"\d+")
-EXCEPTION = re.compile(r"\b(?:unless|except)\b", re.I)
-# Plain English may bring these words of its own. None of them names a practice.
-EVERYDAY = {*map(stem, ["service", "site", "website", "company", "user", "people", "data", "use", "agree", "allow"])}
-EVERYDAY |= {*map(stem, [*ENGLISH_STOP_WORDS, "does", "don", "doesn", "t", "s", "re", "ll", "ve"])}
+CONDITION = re.compile(
+    r"\b(?:unless|except|other than|only (?:if|when|with)|without (?:y?our )?(?:\w+ )?consent)\b", re.I
+)
+# Plain English may bring these words of its own: grammar, and names for the parties and for data.
+EVERYDAY = NEGATIONS.union(
+    words(
+        "a an the this that these those it its we us our you your they them their s re ll ve and or but if when as so "
+        "of to in on at by for from with about be is are was been being do does has have can may will must which who "
+        "how what service services site website company user users people data use uses used agree allow allows allowed"
+    )
+)
 
 
 def checker_named(name: str) -> Any:
@@ -29,15 +34,16 @@ def checker_named(name: str) -> Any:
 
 
 def keeps_to(source: str, rewrite: str) -> bool:
-    """Say whether the source has each of its words of substance, or a synonym. It may add no denial, and drop no
-    exception.
+    """Say whether the source has each of its words of substance, or a synonym.
+
+    Both must deny something, or neither, and a condition may not be dropped.
     """
-    if (NEGATION.search(rewrite) and not NEGATION.search(source)) or (
-        EXCEPTION.search(source) and not EXCEPTION.search(rewrite)
-    ):
+    if bool(NEGATION.search(rewrite)) != bool(NEGATION.search(source)):
         return False
-    known = EVERYDAY.union(map(stem, words(source)))
-    return all(stem(word) in known or not known.isdisjoint(map(stem, synonyms(word))) for word in words(rewrite))
+    if CONDITION.search(source) and not CONDITION.search(rewrite):
+        return False
+    known = set(map(stem, _of_substance(source)))
+    return all(not known.isdisjoint(map(stem, {word, *synonyms(word)})) for word in _of_substance(rewrite))
 
 
 def entailment(premises: Sequence[str], line: str, checker: str) -> float | None:
@@ -52,3 +58,7 @@ def entailment(premises: Sequence[str], line: str, checker: str) -> float | None
         if (lowest := min(lowest, *checker_named(checker).entailment([(premise, line)]))) < ENTAILED_FROM:
             return None
     return lowest
+
+
+def _of_substance(text: str) -> set[str]:
+    return set(words(CONTRACTED_NOT.sub("", text))) - EVERYDAY - {"ca", "wo"}  # What is left of can't and won't.

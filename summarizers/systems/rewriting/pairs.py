@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from summarizers.documents.words import words
 from summarizers.metrics.nearness import similarities
-from summarizers.systems.rewriting.leaks import overlaps_with
+from summarizers.systems.rewriting.leaks import bare_phrases, overlaps_with
 from summarizers.types import RISKY, Contract, Example, Reference, wording_of
 
 MOST_PLAIN_WORDS = 60
@@ -40,8 +40,8 @@ def pairs_of(examples: Sequence[Example]) -> list[Pair]:
 
 
 def apart_from(pairs: Sequence[Pair], tested: Iterable[str]) -> list[Pair]:
-    overlaps = overlaps_with(tested)
-    return [pair for pair in pairs if not overlaps(pair.clause)]
+    overlaps = overlaps_with(list(map(bare_phrases, tested)))
+    return [pair for pair in pairs if not overlaps(bare_phrases(pair.clause))]
 
 
 def as_sentence(text: str) -> str:

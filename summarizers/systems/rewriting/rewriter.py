@@ -25,24 +25,30 @@ BATCH, BEAMS = 8, 4
 IGNORED = -100
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rewriter:
+    """One that was just trained knows the clauses that it `learnt`, and the signature of the weights at its `start`.
+
+    Its `checkpoint` stays until whoever trained it has stored the results.
+    """
+
     name: str
     generator: Generator
+    learnt: Sequence[str] = ()
+    start: str = ""
+    checkpoint: Checkpoint | None = None
 
     @classmethod
-    def train(
-        cls, pairs: Sequence[Pair], training: Training, *, model: str, epochs: int, rate: float
-    ) -> tuple[Self, int]:
-        """Also returned is the number of pairs whose clause was short enough to learn from."""
+    def train(cls, pairs: Sequence[Pair], training: Training, *, model: str, epochs: int, rate: float) -> Self:
         rewriter = cls(model, Generator(model))
         if not (fitting := [pair for pair in pairs if rewriter.can_read(pair.clause)]):
             raise BadInput(
                 "A rewriter needs clauses of up to about 200 words, each with a short written reference or a case. "
                 "The training services have none. Import some."
             )
+        rewriter.learnt, rewriter.start = [pair.clause for pair in fitting], signature_of(rewriter.generator.model)
         rewriter._fit(fitting, training, epochs, rate)
-        return rewriter, len(fitting)
+        return rewriter
 
     def can_read(self, clause: str) -> bool:
         """A clause is never cut, since its end may hold the exception."""
@@ -86,7 +92,7 @@ class Rewriter:
         steps = sum(map(len, batches))
         optimizer = torch.optim.AdamW([one for one in network.parameters() if one.requires_grad], lr=rate, fused=True)
         schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
-        checkpoint = Checkpoint([signature_of(network), PROMPT, epochs, rate, training.seed, pairs])
+        self.checkpoint = checkpoint = Checkpoint([self.start, PROMPT, epochs, rate, training.seed, pairs])
         parts = {"network": network, "optimizer": optimizer, "schedule": schedule}
         state = checkpoint.load() or {"losses": []}
         for name in parts.keys() & state.keys():
@@ -104,7 +110,9 @@ class Rewriter:
                 own.append(stepper.step(batch))
                 schedule.step()
             losses.append(float(np.mean(own)))
+            if not np.isfinite(losses[-1]):
+                checkpoint.discard()
+                raise BadInput(f"The loss grew without bound in epoch {epoch + 1}. Use a rate below {rate:g}.")
             checkpoint.save({"losses": losses} | {name: part.state_dict() for name, part in parts.items()})
             training.record_loss(losses[-1])
         network.eval()
-        checkpoint.discard()

@@ -1,6 +1,8 @@
 """This summarizer lets an extractive one choose the clauses, and says each in plain English."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Self
 
@@ -25,27 +27,32 @@ class Rewriting(Summarizer):
         """Without a risk model, TextRank chooses."""
         return cls(build(parse_system("textrank")), rewriter)
 
+    def __post_init__(self) -> None:
+        self.signature = self.rewriter.signature
+
     def summarize(self, contract: Contract, budget: Budget, context: Context) -> Output:
         extract = self.chooser.summarize(contract, budget, context)
         verdicts = Verdicts.of(context.assessment) if context.assessment else None
-        chosen = show(contract, extract.sentences or [], verdicts)
-        whole, details, sources = self._whole(contract, budget, context), {}, []
-        for done, one in enumerate(chosen):
-            context.progress(done / len(chosen), "Rewriting")
+        chosen, whole = show(contract, extract.sentences or [], verdicts), self._whole(contract, budget, context)
+        lines: list[str] = []
+        sources: list[int | None] = []
+        details = []
+        for one, extracted in zip(chosen, extract.lines, strict=True):
+            context.progress(len(lines) / len(chosen), "Rewriting")
+            sentence = passage(contract, [one.number])
             # In a text without capitals, every sentence would pass for the rest of the one before.
-            quote = one.sentence.text if one.document.text.islower() else " ".join(one.clause.text.split())
+            clause = sentence if one.document.text.islower() else " ".join(one.clause.text.split())
             numbers = range(len(contract.sentences)) if whole else [one.number]
-            parts = [passage(contract, [number]) for number in numbers] if whole else [quote]
-            line = self.rewriter.line_for(
-                whole or quote, parts, one.line, one.sentence.words if budget.unit == "words" else inf
-            )
-            number, clause = (numbers[line.part], parts[line.part]) if line else (one.number, quote)
-            line = line or Line(quote, "quote")
-            if line.text not in details:
-                details[line.text] = {"kind": line.kind, "entailment": line.entailment, "clause": clause}
-                sources.append(number)
-        rewrites = {REWRITES: list(details.values())}
-        return Output(list(details), None, nearest=list(sources), details=rewrites, usual=extract.usual)
+            parts = [passage(contract, [number]) for number in numbers] if whole else [clause]
+            fits = partial(_fits, lines, len(extracted.split()) if budget.unit == "words" else inf)
+            if line := self.rewriter.line_for(whole or clause, parts, one.line, fits):
+                number, clause = numbers[line.part], parts[line.part]
+            else:  # The quote is what the chooser paid for, with any lead-in.
+                number, line = one.number, Line(sentence if extracted == one.sentence.text else clause, "quote")
+            lines.append(line.text)
+            sources.append(number)
+            details.append({"kind": line.kind, "entailment": line.entailment, "clause": clause})
+        return Output(lines, None, nearest=sources, details={REWRITES: details}, usual=extract.usual)
 
     def _whole(self, contract: Contract, budget: Budget, context: Context) -> str:
         """A short text that is to become one sentence is read whole, unless a risk model chose that sentence."""
@@ -53,3 +60,7 @@ class Rewriting(Summarizer):
             return ""
         text = passage(contract, range(len(contract.sentences)))
         return text if self.rewriter.can_read(text) else ""
+
+
+def _fits(earlier: Sequence[str], most_words: float, line: str) -> bool:
+    return line not in earlier and len(line.split()) <= most_words

@@ -1,7 +1,6 @@
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import inf
 from statistics import fmean
 from typing import Any, Literal, NamedTuple, Self
 
@@ -16,7 +15,7 @@ from summarizers.metrics.registry import build_metrics
 from summarizers.systems.categories.card import Figure, PracticeCard
 from summarizers.systems.registry import REWRITING
 from summarizers.systems.rewriting.checking import checker_named, entailment, keeps_to
-from summarizers.systems.rewriting.leaks import bare_phrases
+from summarizers.systems.rewriting.leaks import bare_phrases, clause_arrays
 from summarizers.systems.rewriting.pairs import Pair, apart_from, pairs_of
 from summarizers.systems.risk.protocol import Training
 from summarizers.systems.risk.trained import Provenance, languages_taught
@@ -48,22 +47,30 @@ class TrainedRewriter:
         language = language_of(clause)
         return (not language or language in self.card.languages) and self.model.can_read(clause)
 
-    def line_for(self, clause: str, parts: Sequence[str], case_line: str = "", most_words: float = inf) -> Line | None:
+    @property
+    def signature(self) -> str:
+        start = f"start:{self.model.start[:12]}|" * bool(self.model.start)
+        return f"{start}checker-weights:{checker_named(self.checker).signature[:12]}"
+
+    def line_for(
+        self, clause: str, parts: Sequence[str], case_line: str = "", fits: Callable[[str], bool] = bool
+    ) -> Line | None:
         """Return the likeliest rewrite that one of the clause's parts bears out, or else the case's line."""
         rewrites = self.model.rewrites(clause) if self.can_read(clause) else []
-        for text in (one for one in rewrites if len(one.split()) <= most_words):
+        for text in filter(fits, rewrites):
             sources = [at for at, part in enumerate(parts) if keeps_to(part, text)]
             for at in sources[:1]:
                 if probability := entailment([parts[at], clause], text, self.checker):
                     return Line(text, "rewrite", probability, at)
-        if 0 < len(case_line.split()) <= most_words and (probability := entailment([clause], case_line, self.checker)):
+        if case_line and fits(case_line) and (probability := entailment([clause], case_line, self.checker)):
             return Line(case_line, "case", probability)
         return None
 
     def to_bytes(self, training: Sequence[Example]) -> bytes:
         documents = (document for example in training for document in example.contract.documents)
         known = [bare_phrases(document.text)[:FINGERPRINT_SIZE].tolist() for document in documents]
-        return model_files.pack(self.card.to_json(), known, nested("model", self.model.to_arrays()))
+        weights = {**nested("model", self.model.to_arrays()), **clause_arrays(self.model.learnt)}
+        return model_files.pack(self.card.to_json(), known, weights)
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> Self:
@@ -91,7 +98,7 @@ def train_rewriter(training: Training, options: Mapping[str, Value], provenance:
     fitting = apart_from([pair for pair in pairs if pair.group not in held], (pair.clause for pair in test))
     trained = _trained(fitting, replace(training, progress=stage(training.progress, 0, 0.8)), options, provenance)
     figures = _figures(trained, test, stage(training.progress, 0.8, 1)) if test else []
-    measured_on = f"{len(test):,} clauses of services that were held out"
+    measured_on = f"{len(test):,} pairs from services that were held out"
     return replace(trained, card=replace(trained.card, measured_on=measured_on, figures=figures))
 
 
@@ -107,13 +114,13 @@ def _trained(
     settings = REWRITING.settings(options)
     checker_named(str(settings["checker"]))  # If it cannot be loaded, say so before the training.
     own = replace(training, record_loss=record_loss)
-    model, count = REWRITING.load().train(pairs, own, **REWRITING.arguments(options))
+    model = REWRITING.load().train(pairs, own, **REWRITING.arguments(options))
     card = PracticeCard(
         method=REWRITING.name,
         options=settings,
         seed=training.seed,
         dataset=provenance.dataset,
-        trained_on=f"{count:,} pairs of a clause and its plain English",
+        trained_on=f"{len(model.learnt):,} pairs of a clause and its plain English",
         credit=provenance.credit,
         losses=losses,
         measured_on="",
@@ -134,11 +141,10 @@ def _figures(trained: TrainedRewriter, test: Sequence[Pair], progress: Progress)
     for pair in test:
         progress(len(lines) / len(test), "Rewriting the clauses that were held out")
         lines.append(trained.line_for(pair.clause, sentences_of(pair.clause)))
+    shown = [line.text if line else one.clause for line, one in zip(lines, test, strict=True)]
     values = {
         "Share that got a rewrite": [float(bool(line)) for line in lines],
-        "ROUGE-L of what it shows": rouge(
-            [line.text if line else one.clause for line, one in zip(lines, test, strict=True)]
-        ),
+        "ROUGE-L of what it shows": rouge(shown),
         "ROUGE-L of the clause": rouge([pair.clause for pair in test]),
     }
     return [Figure(name, fmean(own)) for name, own in values.items()]

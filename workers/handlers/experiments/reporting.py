@@ -27,11 +27,13 @@ from summarizers.evaluation.presentation import Presentation
 from summarizers.evaluation.results import Results, Run
 from summarizers.evaluation.uploads import read_scores
 from summarizers.io.sources import single_file
+from summarizers.metrics.registry import chosen_metrics
 from summarizers.systems.output import REWRITES
 from summarizers.systems.registry import REWRITING
 from workers.cache import examples_of
 from workers.handlers.experiments.services import needed_by
 from workers.handlers.experiments.verdicts import take_verdicts
+from workers.systems import practice_model
 
 
 def write_report(lease: Lease, experiment: Experiment) -> None:
@@ -156,9 +158,16 @@ def _rewriters_notes(experiment: Experiment) -> Iterator[str]:
         details = experiment.outcomes.filter(summary__system=system.name).values_list("summary__details", flat=True)
         kinds = Counter(line["kind"] for own in details.iterator() for line in own[REWRITES])
         yield (
-            f"Of {system.name}'s {kinds.total():,} lines, {kinds['rewrite']:,} are rewrites. Where its clause entailed "
-            f"none, it gave the case's line ({kinds['case']:,}) or a quote ({kinds['quote']:,})."
+            f"Of {system.name}'s {kinds.total():,} lines, over all its seeds and budgets, {kinds['rewrite']:,} are "
+            f"rewrites, {kinds['case']:,} are their case's line and {kinds['quote']:,} are quotes."
         )
+        options = practice_model(system.rewriter).card.options if system.rewriter else system.settings
+        for metric in (one for one in chosen_metrics(experiment.plan.metrics) if one.entry.name == "faithfulness"):
+            if metric.entry.settings(metric.options)["model"] == options["checker"]:
+                yield (
+                    f"The model that scores faithfulness also chose {system.name}'s lines, so that score flatters it. "
+                    "For a second opinion, use faithfulness:model=NAME."
+                )
 
 
 def _upload_warnings(experiment: Experiment) -> Iterator[str]:

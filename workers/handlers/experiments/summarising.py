@@ -58,12 +58,14 @@ def handle(lease: Lease, task: RunSummarizers) -> None:
     trained = loaded(stored) if stored else None
     summarizers = [(one, summarizer_for(one, training)) for one in systems if one.baseline is not REWRITING]
     runs = [Run(seed) for seed in range(max(map(plan.runs, systems)))]
+    checkpoints = []
     for run in runs:
         progress = stage(lease.progress, run.seed / len(runs), (run.seed + 1) / len(runs))
         own = Training(training, run.seed, stage(progress, 0, 0.8), lease.record_loss)
         if first.baseline is REWRITING:
             rewriter = train_for_fold(own, first.options, provenance(source), [one.example.contract for one in tests])
             summarizers, progress = [(first, Rewriting.alone(rewriter))], stage(progress, 0.8, 1)
+            checkpoints.append(rewriter.model.checkpoint)
         if first.method:
             trained = train(first, own, provenance(source), with_cases=any(system.needs_cases for system in systems))
             run.made, progress = (store_model_file(trained.to_bytes()), trained.card), stage(progress, 0.8, 1)
@@ -88,6 +90,8 @@ def handle(lease: Lease, task: RunSummarizers) -> None:
             model = record_model(name, RiskModel.Origin.FOLD, *run.made, source) if run.made else stored
             _store(run, experiment, first.source, model)
         lease.succeed(signatures=signatures, warnings=_warnings(runs))
+    for checkpoint in checkpoints:
+        checkpoint.discard()
 
 
 def _test(
