@@ -155,6 +155,8 @@ def test_a_number_that_the_clause_lacks_is_never_shown(tiny):
         ("We are not liable for lost files.", "You are responsible for the secrecy of your files.", False),
         ("Thanks for choosing our shop.", "They keep your data forever.", False),
         ("We do not sell your address.", "They sell your address.", False),
+        ("If you are a robot, you may not log in.", "You may not log in.", False),
+        ("Do not use the shop to sell fakes.", "Do not use the shop.", False),
         ("We wait thirty days.", "They wait three days.", False),
         ("We share it only if you consent.", "They share it.", False),
         ("We sell your address.", "They don't sell your address.", False),

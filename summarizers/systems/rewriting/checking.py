@@ -6,6 +6,7 @@ rewrite must also keep to the words of one sentence.
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from summarizers import extras
@@ -16,9 +17,8 @@ from summarizers.metrics.thesaurus import synonyms
 # Higher than the metric's half: a quote in place of a true line costs little, and a false line much.
 ENTAILED_FROM = 0.8
 NUMBER = re.compile(r"\d+")
-CONDITION = re.compile(
-    r"\b(?:unless|except|other than|only (?:if|when|with)|without (?:y?our )?(?:\w+ )?consent)\b", re.I
-)
+CONDITION = re.compile(r"\b(?:if|only|unless|except|other than|without (?:\w+ ){0,3}(?:consent|permission))\b", re.I)
+NARROWING = {"that", "which", "who", "to", "for", "in"}
 # Plain English may bring these words of its own: grammar, and names for the parties and for data.
 EVERYDAY = NEGATIONS.union(
     words(
@@ -36,11 +36,13 @@ def checker_named(name: str) -> Any:
 def keeps_to(source: str, rewrite: str) -> bool:
     """Say whether the source has each of its words of substance, or a synonym.
 
-    Both must deny something, or neither, and a condition may not be dropped.
+    Both must deny something, or neither, and neither a condition nor a denial's limit may be dropped.
     """
     if bool(NEGATION.search(rewrite)) != bool(NEGATION.search(source)):
         return False
     if CONDITION.search(source) and not CONDITION.search(rewrite):
+        return False
+    if NEGATION.search(rewrite) and _stops_short(source, rewrite):
         return False
     known = set(map(stem, _of_substance(source)))
     return all(not known.isdisjoint(map(stem, {word, *synonyms(word)})) for word in _of_substance(rewrite))
@@ -58,6 +60,12 @@ def entailment(premises: Sequence[str], line: str, checker: str) -> float | None
         if (lowest := min(lowest, *checker_named(checker).entailment([(premise, line)]))) < ENTAILED_FROM:
             return None
     return lowest
+
+
+def _stops_short(source: str, rewrite: str) -> bool:
+    """A ban on using the service to send spam is no ban on using the service."""
+    ending = words(rewrite)[-1:]
+    return any([word] == ending and following in NARROWING for word, following in pairwise(words(source)))
 
 
 def _of_substance(text: str) -> set[str]:
