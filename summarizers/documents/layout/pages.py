@@ -78,7 +78,8 @@ def _join_tables(above: Line | Table, below: Line | Table) -> bool:
         return False
     if max(map(len, above.rows[-3:])) != max(map(len, below.rows)):
         return False
-    heads = [_wording(row) for row in above.rows[:3]]
+    # Repeated headers that were taken for the page's running head leave an empty row.
+    heads = [[], *(_wording(row) for row in above.rows[:3])]
     rows = below.rows[next((at for at, row in enumerate(below.rows) if _wording(row) not in heads), len(below.rows)) :]
     if len(rows) == len(below.rows) and len(rows[0]) > 1 and (below.header_rows or _is_bold(rows[0])):
         return False
