@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 
 from summarizers.documents.blocks import Draft, assemble, table
@@ -35,6 +35,8 @@ def read_pages(pages: list[Page]) -> Document:
         if ordered is None and body:
             ordered = in_order(with_tables(body, page.boxes), leading, _edges(body, margins, page.width))
             margins = {line.margin for line in ordered if isinstance(line, Line)}
+        if flows[-1] and ordered and isinstance(above := flows[-1][-1], Table):
+            _finish_cell(above, ordered)
         if flows[-1] and ordered and _join_tables(flows[-1][-1], ordered[0]):
             del ordered[0]
         flows[-1] += ordered or []
@@ -70,6 +72,17 @@ def _lines(flow: Flow) -> Iterator[Line]:
             yield item
         else:
             yield from (line for row in item.rows for cell in row for line in _lines(cell.flow))
+
+
+def _finish_cell(table: Table, below: Flow) -> None:
+    """Without borders or headers, the rest of a cell that a page's end cut looks like a paragraph. It is moved back."""
+    for cell in table.rows[-1][1:]:
+        for last in list(_lines(cell.flow))[-1:]:
+            is_under = (isinstance(one, Line) and abs(one.left - last.left) < last.size for one in below)
+            count = len(list(takewhile(bool, is_under)))
+            if count and is_mid_sentence(last, next(_lines(below))):
+                cell.flow.extend(below[:count])
+                del below[:count]
 
 
 def _join_tables(above: Line | Table, below: Line | Table) -> bool:
