@@ -80,7 +80,9 @@ def _finish_cell(table: Table, below: Flow) -> None:
         for last in list(_lines(cell.flow))[-1:]:
             is_under = (isinstance(one, Line) and abs(one.left - last.left) < last.size for one in below)
             count = len(list(takewhile(bool, is_under)))
-            if count and is_mid_sentence(last, next(_lines(below))):
+            # A long line that ends in a small word runs on, even into a name.
+            is_open = len(last.words) > 5 and last.words[-1].text.islower() and last.text[-1].isalpha()
+            if count and (is_open or is_mid_sentence(last, next(_lines(below)))):
                 cell.flow.extend(below[:count])
                 del below[:count]
 
