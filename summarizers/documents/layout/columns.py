@@ -12,6 +12,7 @@ from summarizers.documents.lines import MARKER, could_be_headers
 
 Row = list[Word]
 Edges = tuple[float, float]
+Cells = list[list[list[Line]]]  # For each cell of a row, its paragraphs.
 
 NARROWEST_GUTTER = 0.7  # In ems.
 MOST_BOXES = 3000
@@ -216,11 +217,28 @@ def _table(rows: list[Row], x: float, leading: float, margin: float) -> Table | 
     if any(word.table for word in words):
         return None
     strips = _strips(rows, cuts or [x])
+    found = cells_between(rows, cuts or [x], leading)
+    if sum(map(is_row, found)) < max(2, 0.75 * len(found)):
+        return None
+    # Paragraphs can stand level by chance, so columns of one width need headers to count as a table.
+    starts = [min(word.left for word in strip) for strip in strips]
+    widths = np.diff([*starts, max(reach, margin) + 2 * words[0].size])
+    heads = [lines[0] for cell in found[0] for lines in cell]
+    has_headers = all(line.bold for line in heads) or could_be_headers([line.text for line in heads])
+    is_even = np.ptp(widths) < 0.25 * widths.max() and widths.min() > 12 * words[0].size
+    if is_even and not (has_headers and all(is_row(row) and len(row[0]) < 2 for row in found)):
+        return None
+    return as_table(found)
+
+
+def cells_between(rows: list[Row], cuts: list[float], leading: float) -> list[Cells]:
+    """A table's rows, if its columns part at the cuts."""
+    strips = _strips(rows, cuts)
     cells = sorted(
-        ((lines, column) for column, strip in enumerate(strips) for lines in _cells(strip, leading)),
+        ((lines, column) for column, strip in enumerate(strips) if strip for lines in _cells(strip, leading)),
         key=lambda cell: cell[0][0].baseline,
     )
-    found: list[list[list[list[Line]]]] = []
+    found: list[Cells] = []
     bottom = -np.inf
     for lines, column in cells:
         drop = (lines[0].baseline - bottom) / lines[0].size
@@ -229,20 +247,14 @@ def _table(rows: list[Row], x: float, leading: float, margin: float) -> Table | 
             found.append([[] for _ in strips])
         found[-1][column].append(lines)
         bottom = max(bottom, lines[-1].baseline)
-    if sum(map(_is_row, found)) < max(2, 0.75 * len(found)):
-        return None
-    # Paragraphs can stand level by chance, so columns of one width need headers to count as a table.
-    starts = [min(word.left for word in strip) for strip in strips]
-    widths = np.diff([*starts, max(reach, margin) + 2 * words[0].size])
-    heads = [lines[0] for cell in found[0] for lines in cell]
-    has_headers = all(line.bold for line in heads) or could_be_headers([line.text for line in heads])
-    is_even = np.ptp(widths) < 0.25 * widths.max() and widths.min() > 12 * words[0].size
-    if is_even and not (has_headers and all(_is_row(row) and len(row[0]) < 2 for row in found)):
-        return None
-    return Table([[Cell([line for lines in cell for line in lines]) for cell in row] for row in found])
+    return found
 
 
-def _is_row(cells: list[list[list[Line]]]) -> bool:
+def as_table(rows: list[Cells]) -> Table:
+    return Table([[Cell([line for lines in cell for line in lines]) for cell in row] for row in rows])
+
+
+def is_row(cells: Cells) -> bool:
     """Whether its cells are level at their tops or their middles."""
     spans = np.array([(cell[0][0].baseline, cell[-1][-1].baseline) for cell in cells if cell])
     return len(spans) > 1 and min(np.ptp(spans[:, 0]), np.ptp(spans.mean(axis=1))) < 3

@@ -1,7 +1,7 @@
 """What stands on a page. Lengths are in points from its top left corner."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import median
@@ -136,6 +136,14 @@ def rows_of(words: Iterable[Word]) -> list[list[Word]]:
         else:
             rows.append([word])
     return [sorted(row, key=lambda word: word.left) for row in rows]
+
+
+def lines_in(flow: Flow) -> Iterator[Line]:
+    for item in flow:
+        if isinstance(item, Line):
+            yield item
+        else:
+            yield from (line for row in item.rows for cell in row for line in lines_in(cell.flow))
 
 
 def line_of(row: list[Word]) -> Line:

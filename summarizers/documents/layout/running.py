@@ -7,9 +7,11 @@ from functools import partial
 from itertools import pairwise, takewhile
 from statistics import median
 
-from summarizers.documents.layout.printed import Page, Word, rows_of
+from summarizers.documents.layout.columns import in_order, with_tables
+from summarizers.documents.layout.printed import Page, Table, Word, lines_in, rows_of
 
 MOST_LINES = 8
+PAGES_TRIED = 3
 EDGE = 0.2  # The share of a page's height, at the top and at the bottom, where they can stand.
 PAGE_NUMBER = re.compile(
     r"\W*(?:(?:page|seite|pagina|página|p\.)\s*)?(?:\d{1,3}|[ivx]{1,4})(?:\s*(?:/|of|sur|von|de|di)\s*\d+)?[^\w.]*",
@@ -19,7 +21,7 @@ PAGE_NUMBER = re.compile(
 Row = list[Word]
 
 
-def running_words(pages: list[Page], body_size: float) -> set[Word]:
+def running_words(pages: list[Page], body_size: float, leading: float) -> set[Word]:
     """Lines that recur at one height on many pages, and that stand apart from the text at its top or bottom."""
     rows = [rows_of(page.words) for page in pages]
     places: defaultdict[object, list[tuple[int, float]]] = defaultdict(list)
@@ -55,7 +57,41 @@ def running_words(pages: list[Page], body_size: float) -> set[Word]:
     for key, _, is_apart in votes:
         balance[key] += 1 if is_apart else -1
     running = {word for key, row, _ in votes if balance[key] >= 0 for word in row}
+    running -= _table_headers(pages, rows, running, body_size, leading)
     return running if len(running) < sum(len(page.words) for page in pages) else set()
+
+
+def _table_headers(
+    pages: list[Page], rows: list[list[Row]], running: set[Word], body_size: float, leading: float
+) -> set[Word]:
+    """A long table's headers recur too. They have the same words each time, and stand close over its columns."""
+    alike: defaultdict[str, list[tuple[Page, list[Row], list[Row]]]] = defaultdict(list)
+    for page, own in zip(pages, rows, strict=True):
+        start = end = len(list(takewhile(lambda row: row[0] in running, own)))
+        if not 0 < end < len(own) or own[end][0].baseline - own[end - 1][0].baseline > 4 * body_size:
+            continue
+        start -= 1
+        while start and own[start][0].baseline - own[start - 1][0].baseline < 1.1 * leading * own[start][0].size:
+            start -= 1
+        if own[start][0].size > 0.8 * body_size:
+            below = [row for row in own[end:] if row[0] not in running]
+            alike[" ".join(map(_text, own[start:end]))].append((page, own[start:end], below))
+    headers = set()
+    for found in (found for found in alike.values() if len(found) > 1):
+        votes = [_are_headers(*one, leading) for one in found[:PAGES_TRIED]]
+        if 2 * sum(votes) >= len(votes):
+            headers |= {word for _, head, _ in found for row in head for word in row}
+    return headers
+
+
+def _are_headers(page: Page, head: list[Row], below: list[Row], leading: float) -> bool:
+    words = [word for row in head + below for word in row]
+    edges = min(word.left for word in words), max(word.right for word in words)
+    table = in_order(with_tables(words, page.boxes), leading, edges)[0]
+    if not isinstance(table, Table) or len(table.rows[0]) < 2 or not all(cell.flow for cell in table.rows[0][1:]):
+        return False
+    held = {word for line in lines_in([table]) for word in line.words}
+    return head[0][-1] in held and below[0][-1] in held
 
 
 def _stands_apart(side: list[Row], at: int, body_size: float) -> bool:

@@ -79,6 +79,8 @@ PAGE = f"""<!doctype html><h1>Lending terms</h1>{as_html(map(" ".join, WRITTEN))
 <ul><li>your loans, to:<ol><li>publishers</li><li>schools</li></ol><li>your fines</ul>
 <table border=1 style="border-collapse: collapse; break-inside: avoid" cellpadding=4><tr><th>Data<th>Purpose<th>Sold
 <tr><td rowspan=2>Card<td>Loans<td>No<tr><td>Adverts<td>Yes</table><p>Ask us.</p>"""
+SIDES = ["top", "bottom", "left", "right"]
+FONTS = ["14px serif", "16px serif", "17px serif", "15px sans-serif", "19px sans-serif", "17px monospace"]
 
 
 @pytest.mark.slow
@@ -108,17 +110,23 @@ def test_tags_are_followed_unless_they_make_each_line_a_paragraph():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sides", ["border", "border-bottom"])
-def test_a_row_that_the_end_of_a_page_cuts_is_whole(sides):
+@pytest.mark.parametrize(
+    ("sides", "head"), [("border", "thead"), ("border-bottom", "thead"), ("border-bottom", "tbody")]
+)
+def test_a_row_that_the_end_of_a_page_cuts_is_whole(sides, head):
+    """Each font ends the pages elsewhere. Only a `thead` is repeated, and the first stands as high as the others."""
     require(running_site.chromium_path(), "Chromium")
     rows = "".join(f"<tr><td>Card {number}<td>{TEXT}<td>{number} days" for number in range(12))
-    style = f"table {{ border-collapse: collapse }} td, th {{ {sides}: 1px solid; padding: 8px; vertical-align: top }}"
-    table = f"<!doctype html><style>{style}</style><table><thead><tr><th>Data<th>Purpose<th>Kept</thead>{rows}</table>"
+    table = f"<table><{head}><tr><th>Data<th>Purpose<th>Kept</{head}>{rows}</table><p>Ask us.</p>"
+    cells = f"td, th {{ {sides}: 1px solid; padding: 8px; vertical-align: top }}"
+    expected, margins = read_document(table.encode(), "a.html").text, dict.fromkeys(SIDES, "2cm")
     with running_site.browser() as browser:
-        (page := browser.new_page()).set_content(table)
-        for tagged in (True, False):
-            data = page.pdf(tagged=tagged, margin=dict.fromkeys(["top", "bottom", "left", "right"], "2cm"))
-            assert read_document(data, "a.pdf").text == read_document(table.encode(), "a.html").text, tagged
+        page = browser.new_page()
+        for font, tagged in [("16px serif", True), *((font, False) for font in FONTS)]:
+            style = f"body {{ margin: 0 8px; font: {font} }} table {{ border-collapse: collapse }} {cells}"
+            page.set_content(f"<!doctype html><style>{style}</style>{table}")
+            data = page.pdf(tagged=tagged, margin=margins, display_header_footer=True)
+            assert read_document(data, "a.pdf").text == expected, (font, tagged)
 
 
 def outline(document):

@@ -212,6 +212,23 @@ def test_a_table_goes_on_over_pages_with_its_headers_and_merged_cells():
     assert rows_of(flowed(table)) == [list(zip(HEADERS, row, strict=True)) for row in rows]
 
 
+@pytest.mark.parametrize("count", [28, 29, 30, 70])
+def test_repeated_headers_are_told_from_a_running_head_above_them(count):
+    rows = [[f"Shelf {number}", f"Book {number}", "Sold"] for number in range(count)]
+
+    def sheet(some):
+        def draw(canvas):
+            for at, row in enumerate([["Quillfeather", "Lending terms", "Spring"], HEADERS, *some]):
+                for left, text in zip((72, 220, 400), row, strict=True):
+                    canvas.drawString(left, 800 - (at and 20 + 20 * at) - 10 * (at > 1), text)
+
+        return draw
+
+    document = read_document(pdf_of(*(sheet(rows[at : at + 14]) for at in range(0, count, 14))), "a.pdf")
+    assert rows_of(document) == [list(zip(HEADERS, row, strict=True)) for row in rows]
+    assert "Quillfeather" not in document.text
+
+
 def test_a_list_keeps_its_lead_ins_and_its_nesting():
     def draw(canvas):
         items = [(0, "", "We pass on:"), (1, "1.", "your loans, to:"), (2, "•", "publishers"), (2, "•", "schools")]
