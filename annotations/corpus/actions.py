@@ -1,7 +1,7 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ from annotations.jobs.actions import enqueue
 from annotations.jobs.models import Job
 from summarizers.corpora.histories.listing import Entry, ListedPolicy
 from summarizers.documents.languages import language_of
-from summarizers.documents.packs import Packed, decode
+from summarizers.documents.packs import decode, pack
 from summarizers.documents.sentences import SPLITTER
 from summarizers.documents.versions import ReadVersion
 from summarizers.errors import BadInput
@@ -43,6 +43,19 @@ class Added(NamedTuple):
     version: PolicyVersion
     is_new: bool
     replaces: bool = False
+
+
+class Recorded(NamedTuple):
+    """A version of a history has a `place` if it lies in a pack, and its document is then only there."""
+
+    entry: Entry
+    read: ReadVersion
+    place: tuple[int, int] | None
+
+
+class PackedVersions(NamedTuple):
+    versions: list[Recorded]
+    data: bytes
 
 
 def submit_documents(
@@ -111,50 +124,52 @@ def _store_outline(
         store_segmentation(version, GIVEN_SEGMENTS, document.segments, primary=False)
 
 
-@transaction.atomic
-def store_recorded(
-    batch: Batch, listed: ListedPolicy, versions: Sequence[tuple[Entry, ReadVersion]], packed: Packed, source: str
-) -> None:
-    """Add versions of a history to their policy, in the order of their dates. Its latest becomes the current one.
+def pack_versions(versions: Sequence[tuple[Entry, ReadVersion]]) -> PackedVersions:
+    """The last stays out of the pack, since it may become current. So do any with unread pages, which queries find."""
+    inside = [number < len(versions) and not read.unread for number, (_, read) in enumerate(versions, start=1)]
+    data, places = pack([read.encoded for _, read in compress(versions, inside)])
+    recorded = [
+        Recorded(entry, replace(read, encoded=b""), places[read.encoded]) if is_inside else Recorded(entry, read, None)
+        for (entry, read), is_inside in zip(versions, inside, strict=True)
+    ]
+    return PackedVersions(recorded, data if places else b"")
 
-    `packed` holds those that `to_pack` chose.
-    """
-    named = listed.entries[-1]
+
+@transaction.atomic
+def store_recorded(batch: Batch, listed: ListedPolicy, packed: PackedVersions, source: str) -> None:
+    """Add versions of a history to their policy, in the order of their dates. Its latest becomes the current one."""
+    named, versions = listed.entries[-1], packed.versions
     service, _ = Service.objects.get_or_create(
         collection=batch.collection, key=listed.service_key, defaults={"name": named.service, "batch": batch}
     )
     policy, _ = service.policies.get_or_create(key=listed.key, defaults={"title": named.title, "batch": batch})
-    pack = Pack.objects.create(policy=policy, data=packed.data) if packed.places else None
-    documents = [None if is_packed else decode(read.encoded) for is_packed, read in to_pack(versions)]
+    stored_pack = Pack.objects.create(policy=policy, data=packed.data).pk if packed.data else None
+    documents = [None if place else decode(read.encoded) for _, read, place in versions]
     stored = PolicyVersion.objects.bulk_create(
         PolicyVersion(
-            policy=policy,
-            batch=batch,
+            policy_id=policy.pk,
+            batch_id=batch.pk,
             source=entry.place,
             created=entry.date,
             text=document.text if document else "",
             **{name: getattr(read, name) for name in ("sha256", "words", "english", "headings")},
         )
-        for (entry, read), document in zip(versions, documents, strict=True)
+        for (entry, read, _), document in zip(versions, documents, strict=True)
     )
     recordings, segmentations = [], []
-    for version, (entry, read), document in zip(stored, versions, documents, strict=True):
-        recording = Recording(version=version, source=source, digest=entry.digest, technical=entry.technical)
+    for version, (entry, read, place), document in zip(stored, versions, documents, strict=True):
+        recording = Recording(version_id=version.pk, source=source, digest=entry.digest, technical=entry.technical)
         recording.wording, recording.length = read.wording, read.length
         recordings.append(recording)
         if document:
             _store_outline(version, document, SPLITTER)
-        else:
-            recording.pack, (recording.start, recording.end) = pack, packed.places[read.encoded]
-            segmentations.append(Segmentation(version=version, splitter=SPLITTER, sentences=read.sentences, packed=b""))
+        elif place:
+            recording.pack_id, (recording.start, recording.end) = stored_pack, place
+            outline = {"splitter": SPLITTER, "sentences": read.sentences, "packed": b""}
+            segmentations.append(Segmentation(version_id=version.pk, **outline))
     Recording.objects.bulk_create(recordings)
     Segmentation.objects.bulk_create(segmentations)
     _put_in_order(policy)
-
-
-def to_pack(versions: Sequence[tuple[Entry, ReadVersion]]) -> list[tuple[bool, ReadVersion]]:
-    """Say of each whether it goes into the pack. The last may become current, and queries look for unread pages."""
-    return [(number < len(versions) and not read.unread, read) for number, (_, read) in enumerate(versions, start=1)]
 
 
 def _put_in_order(policy: Policy) -> None:

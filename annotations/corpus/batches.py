@@ -1,14 +1,18 @@
 """A long import is written in short, hidden transactions, and then shown or removed whole."""
 
+from typing import Any
+
 from django.db import IntegrityError, transaction
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from annotations.corpus.models import Batch, Collection, Policy, PolicyVersion, Service
 from annotations.jobs.leases import Lease
+from annotations.jobs.models import Job
+from annotations.jobs.shares import Share, withdraw
 from annotations.jobs.sweeping import fail_dead_commands
 from summarizers.errors import BadInput
 
-SERVICES_AT_ONCE = 10
+AT_ONCE = 20
 
 
 def begin(name: str, lease: Lease, *, invented: bool) -> Batch:
@@ -29,12 +33,20 @@ def publish(batch: Batch) -> None:
     Batch.objects.filter(pk=batch.pk).update(published=True, lease=None)
 
 
+def delete_gradually(rows: QuerySet[Any]) -> None:
+    """Django loads all that it deletes at once. Outside a transaction, others can also write in between."""
+    last = 0
+    while some := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:AT_ONCE]):
+        rows.model.objects.filter(pk__in=some).delete()
+        last = some[-1]
+
+
 def discard(batch: Batch) -> None:
-    """Remove a batch unless it was published, a few services at a time so that others can write in between."""
+    """Remove a batch unless it was published. No share of its import can write after this."""
+    withdraw(Job.objects.filter(parent=batch.job_id).of(Share, lease=str(batch.lease)))
     hidden = Batch.objects.filter(pk=batch.pk, published=False)
-    while some := list(Service.objects.filter(batch__in=hidden).values_list("pk", flat=True)[:SERVICES_AT_ONCE]):
-        with transaction.atomic():
-            Service.objects.filter(pk__in=some).delete()
+    for model in (Service, PolicyVersion):
+        delete_gradually(model.objects.filter(batch__in=hidden))
     with transaction.atomic():
         hidden.delete()
         Collection.objects.filter(pk=batch.collection_id, batches=None).delete()

@@ -23,6 +23,11 @@ class HistoryReport(ImportReport):
         if is_new and len(self.first_set_aside) < EXAMPLES:
             self.first_set_aside.append(f"{row} ({Reason(row.reason).label.lower()})")
 
+    def absorb(self, part: dict[str, Any]) -> None:
+        super().absorb(part)
+        self.reasons.update(dict(part["reasons"]))
+        self.first_set_aside = [*self.first_set_aside, *part["first_set_aside"]][:EXAMPLES]
+
     def lines(self) -> list[str]:
         counts = self.counts
         layouts = f", of which {counts['layout_only']:,} changed only in layout" * bool(counts["layout_only"])

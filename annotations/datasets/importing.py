@@ -1,11 +1,13 @@
 """An import brings a corpus into a dataset, in place of what its source said before.
 
-Only what differs is written, one service to a transaction, hidden until the end.
+Only what differs is written, a few services to a transaction at most, hidden until the end.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+from django.db.models import Exists, OuterRef
 
 from annotations.corpus import batches
 from annotations.corpus.models import Batch, Policy, Service
@@ -13,13 +15,16 @@ from annotations.datasets.actions import dataset_name, note_change
 from annotations.datasets.credits import credit_fields
 from annotations.datasets.handover import check_room
 from annotations.datasets.models import ALIGNERS, Dataset, Import, StoredLayer
-from annotations.datasets.released_labels import LabelOverlay
 from annotations.datasets.report import ImportReport
-from annotations.datasets.service_import import Pending, Run, ServiceImport
+from annotations.datasets.service_groups import Group, GroupImport, Terms, grouped
+from annotations.datasets.service_import import Pending
 from annotations.datasets.sources import Sources
 from annotations.datasets.statements import DETAILS, put_in_force, statements_in
+from annotations.datasets.tasks import ImportServices
 from annotations.datasets.totals import tally_points
 from annotations.jobs.leases import Lease
+from annotations.jobs.parcels import Parcel
+from annotations.jobs.sharing import share_out
 from annotations.labels.actions import store_cases
 from annotations.labels.queries import cases_in
 from summarizers.corpora import corpus
@@ -27,6 +32,8 @@ from summarizers.corpora.formats.reference_tables import add_references
 from summarizers.errors import BadInput, listed
 from summarizers.io.sources import SourceFile
 from summarizers.types import Case, Document
+
+AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,8 @@ class Request:
 class Importer:
     """`finish` is called in the transaction that publishes, so that the job ends with it or not at all.
 
-    By then `name` is the dataset's, and `state` the one that the import started from.
+    By then `name` is the dataset's, and `state` the one that the import started from. It is the `Work` whose
+    pieces are groups of services.
     """
 
     def __init__(
@@ -91,37 +99,54 @@ class Importer:
             if batch:
                 batches.discard(batch)
 
+    def cost(self, group: Group) -> int:
+        return group.size
+
+    def do(self, group: Group) -> Any:
+        def progress(done: float, step: str) -> None:
+            self._lease.progress((group.first + done * len(group.services)) / self._total, step)
+
+        return self._groups.run(group, self._lease.write, progress)
+
+    def parcel(self, group: Group) -> Parcel | None:
+        """A corpus with a reader of its own is read here."""
+        return None if self._corpus.read else self._groups.parcel(group)
+
+    def absorb(self, outcome: Any) -> None:
+        self._report.absorb(outcome["report"])
+        self._pending.absorb(Pending(**outcome["pending"]))
+        for name in outcome["skipped"]:
+            self._skipped.add("Documents that are empty or cannot be read were skipped", name)
+
     def _import_services(self, dataset: Dataset | None, sources: Sources, aligner: str, batch: Batch | None) -> None:
-        stored = {service.key: service for service in dataset.collection.services.published()} if dataset else {}
-        if self._corpus.references:
-            add_references(self._corpus, _with_texts(dataset, but_for=sources.key) if dataset else ())
-        realigns, affected = bool(dataset and dataset.aligner != aligner), []
+        incoming = self._corpus
+        if incoming.references:
+            add_references(incoming, _with_texts(dataset, but_for=sources.key) if dataset else ())
+        realigns, affected = bool(dataset and dataset.aligner != aligner), Service.objects.none()
         if dataset:
-            check_room(dataset, dict.fromkeys(self._corpus.services.keys() - stored.keys()))
-            stated = statements_in(dataset.collection).filter(source=sources.key).order_by("id")
-            affected = list(stored if realigns else stated.values_list("service__key", flat=True))
+            stored = dataset.collection.services.published()
+            lent = dataset.releases.values_list("segmentation__version__policy__service__key", flat=True)
+            named = (key for key in set(lent) if key in incoming.services)
+            check_room(dataset, {key: None for key in named if not stored.filter(key=key).exists()})
+            stated = statements_in(dataset.collection).filter(source=sources.key, service=OuterRef("pk"))
+            affected = stored if realigns else stored.filter(Exists(stated))
             self._name_source(sources)
-        overlay = LabelOverlay(dataset) if dataset else None
-        run = Run(
-            report=self._report,
-            overlay=overlay,
-            cases=overlay.cases | cases_in(dataset.collection) if dataset and overlay else {},
-            scheme=sources.scheme,
-            corpus=self._corpus,
+        terms = Terms(
+            dataset=dataset.pk if dataset else None,
+            batch=batch.pk if batch else None,
             source=sources.key,
             file=self._request.file,
             aligner=aligner,
             realigns=realigns,
-            read=self._document,
-            pending=self._pending,
+            scheme=sources.scheme,
+            presplit=incoming.presplit,
+            crawled=incoming.crawled,
+            has_labels=incoming.has_labels,
         )
-        incoming = {key: corpus.Service(key, "") for key in affected} | self._corpus.services
-        for number, (key, service) in enumerate(incoming.items()):
-            self._lease.progress(number / len(incoming), f"Reading {key}")
-            change = ServiceImport(run, service, stored.get(key))
-            if batch and change.has_writes:
-                with self._lease.hold():
-                    change.store(batch)
+        keys = affected.values_list("key", flat=True).iterator()
+        lacking = sorted(key for key in keys if key not in incoming.services)
+        self._groups, self._total = GroupImport(terms, self._read), len(incoming.services) + len(lacking)
+        share_out(self._lease, self, grouped(incoming.services.values(), lacking), ImportServices)
         self._report.notes += self._skipped.notes()
         counts = self._report.counts
         if not counts["documents"] and not (dataset and (counts["points"] or counts["references"])):
@@ -129,7 +154,7 @@ class Importer:
                 " ".join(self._report.problems[:3] or self._skipped.notes())
                 or f"{self._request.file} has no documents. They go in documents/<service>/, beside points.csv."
             )
-        if dataset and (locked := sorted({one.key for one in self._pending.dropped} & set(dataset.locked))):
+        if dataset and (locked := sorted({key for _, key in self._pending.dropped} & set(dataset.locked))):
             self._report.notes.append(f"The source no longer has these of the locked test split: {listed(locked)}.")
 
     def _name_source(self, sources: Sources) -> None:
@@ -137,18 +162,6 @@ class Importer:
             self._report.notes.insert(0, f"It takes the place of what {sources.earlier} said before.")
         elif sources.others:
             self._report.notes.insert(0, f"It is a new source, beside {listed(map(str, sources.others), 5)}.")
-
-    def _document(self, file: SourceFile) -> Document | None:
-        try:
-            return self._read(file)
-        except BadInput as problem:
-            if self._corpus.crawled:
-                self._skipped.add("Documents that are empty or cannot be read were skipped", file.path.name)
-            elif self._corpus.has_labels:  # Skipping it would quietly lose the labels on it.
-                raise
-            else:
-                self._report.problems.append(str(problem))
-            return None
 
     def _lock(self, dataset: Dataset | None) -> dict[str, Any]:
         """An export's locked test split stays locked in the dataset that it starts."""
@@ -160,9 +173,11 @@ class Importer:
     def _publish(self, batch: Batch, sources: Sources, cases: list[Case], details: dict[str, Any]) -> Dataset:
         pending, collection = self._pending, batch.collection
         batches.publish(batch)
-        put_in_force(batch, sources.key, pending.dropped)
-        Policy.objects.bulk_update([Policy(pk=pk, current=None) for pk in pending.withdrawn], ["current"])
-        Service.objects.bulk_update(pending.described, DETAILS)
+        put_in_force(batch, sources.key, (pk for pk, _ in pending.dropped))
+        for start in range(0, len(pending.withdrawn), AT_ONCE):
+            Policy.objects.filter(pk__in=pending.withdrawn[start : start + AT_ONCE]).update(current=None)
+        for start in range(0, len(pending.described), AT_ONCE):
+            Service.objects.bulk_update([Service(**one) for one in pending.described[start : start + AT_ONCE]], DETAILS)
         store_cases(collection, cases)
         collection.cases.filter(key__in=sources.withdrawn_cases()).delete()
         dataset, _ = Dataset.objects.update_or_create(collection=collection, defaults=details)

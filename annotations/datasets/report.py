@@ -40,6 +40,22 @@ class ImportReport:
             )
             self.examples[thing, fate].append(shorten(place, EXAMPLE_LENGTH) + (f" ({values})" if values else ""))
 
+    def part(self) -> dict[str, Any]:
+        """Return JSON for another report to `absorb`. Pairs keep their order in any database."""
+        return {name: list(value.items()) if isinstance(value, dict) else value for name, value in vars(self).items()}
+
+    def absorb(self, part: dict[str, Any]) -> None:
+        """Go on as if this report had counted what the other did."""
+        for name in ("counts", "findings", "risky_findings"):
+            getattr(self, name).update(dict(part[name]))
+        self.notes += part["notes"]
+        self.problems += part["problems"]
+        self.changed |= part["changed"]
+        for (thing, fate), count in part["changes"]:
+            self.changes[thing, fate] += count
+        for (thing, fate), examples in part["examples"]:
+            self.examples[thing, fate] = [*self.examples[thing, fate], *examples][:EXAMPLES]
+
     def lines(self) -> list[str]:
         counts = self._all_counts()
         lines = [

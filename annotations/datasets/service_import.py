@@ -1,8 +1,9 @@
 """For each service, an import works out what its source now changes, and writes that as hidden rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from operator import attrgetter
+from typing import Any
 
 from annotations.corpus.actions import store_version
 from annotations.corpus.models import Batch, Policy, Segmentation, Service
@@ -27,19 +28,34 @@ from summarizers.types import RISKY, Contract, Document
 
 @dataclass
 class Pending:
-    """Pending changes can only be made in place, and so wait until the import is published."""
+    """Pending changes can only be made in place, and so wait until the import is published.
 
-    described: list[Service] = field(default_factory=list)
-    dropped: list[Service] = field(default_factory=list)
+    They are JSON: the fields of each service that is `described` anew, the id and key of each that is `dropped`, and
+    the ids of the `withdrawn` policies.
+    """
+
+    described: list[dict[str, Any]] = field(default_factory=list)
+    dropped: list[tuple[int, str]] = field(default_factory=list)
     withdrawn: list[int] = field(default_factory=list)
     is_restated: bool = False
+
+    def absorb(self, other: "Pending") -> None:
+        self.described += other.described
+        self.dropped += other.dropped
+        self.withdrawn += other.withdrawn
+        self.is_restated |= other.is_restated
 
 
 @dataclass(frozen=True)
 class Run(Context):
-    """`source` is its key, and `file` what was imported. `read` gives None for a document that is skipped."""
+    """`source` is its key, and `file` what was imported. `read` gives None for a document that is skipped.
 
-    corpus: corpus.Corpus
+    The source has the services that are `named`. `presplit` and `crawled` are those of its corpus.
+    """
+
+    named: Collection[str]
+    presplit: bool
+    crawled: bool
     source: str
     file: str
     aligner: str
@@ -69,7 +85,7 @@ class ServiceImport:
         run.report.changed |= is_changed
         run.pending.is_restated |= self.has_writes
         if stored and self._said.is_empty and not earlier.is_empty:
-            run.pending.dropped.append(stored)
+            run.pending.dropped.append((stored.pk, stored.key))
 
     def _revised(self, reviser: Reviser, earlier: Said) -> dict[str, Revision]:
         given, marked = {}, self._incoming.marked
@@ -88,7 +104,7 @@ class ServiceImport:
         """Return a file's text, with any votes on its segments."""
         votes, counts = self._incoming.votes, self._run.report.counts
         counts["documents"] += 1
-        text = Text(replace(document, title=""), GIVEN if self._run.corpus.presplit else SPLITTER)
+        text = Text(replace(document, title=""), GIVEN if self._run.presplit else SPLITTER)
         if (
             stored
             and (stored.document.text, stored.document.unread) == (document.text, document.unread)
@@ -111,7 +127,7 @@ class ServiceImport:
     def _statement(self) -> Said:
         incoming = self._incoming
         layers = {key: revision.layers for key, revision in self._revisions.items() if revision.layers}
-        if self._run.corpus.crawled and not (self._stored or layers):
+        if self._run.crawled and not (self._stored or layers):
             return Said()
         # An export states the folds that the dataset dealt, and must not fix them.
         is_repeat = self._others and any(one.exported for some in incoming.marked.values() for one in some)
@@ -171,14 +187,14 @@ class ServiceImport:
         before = {name: getattr(stored, name) for name in self._details} if stored else None
         after = self._details if self._has_any else None
         run.report.count("services", before if self._had_any else None, after, self._incoming.key)
-        run.report.counts["services"] += self._has_any and self._incoming.key in run.corpus.services
+        run.report.counts["services"] += self._has_any and self._incoming.key in run.named
         run.pending.withdrawn += [
             self._kept[key].version.policy_id for key, revision in self._revisions.items() if revision.text is None
         ]
         if not (stored and after) or before == after:
             return False
         vars(stored).update(after)
-        run.pending.described.append(stored)
+        run.pending.described.append({name: getattr(stored, name) for name in ("pk", *DETAILS)})
         return True
 
     def store(self, batch: Batch) -> None:
@@ -203,7 +219,7 @@ class ServiceImport:
 
     def _store_text(self, service: Service, key: str, text: Text, batch: Batch) -> int:
         file = self._incoming.documents.get(key)
-        is_named = file and not (text.document.segments or self._run.corpus.crawled)
+        is_named = file and not (text.document.segments or self._run.crawled)
         defaults = {"title": title_of(file.path.stem if file and is_named else key), "batch": batch}
         policy, _ = Policy.objects.get_or_create(service=service, key=key, defaults=defaults)
         return store_version(policy, text.document, str(file.path) if file else self._run.file, batch, text.splitter).pk

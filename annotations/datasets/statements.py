@@ -3,8 +3,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
+from annotations.corpus.batches import delete_gradually
 from annotations.corpus.models import GIVEN_SEGMENTS, Batch, Collection, Segmentation, Service
 from annotations.datasets.models import Statement, StoredLayer, WrittenReference
 from annotations.datasets.references import as_row, as_written
@@ -94,10 +95,10 @@ def store_statement(said: Said, source: str, service: Service, batch: Batch, ver
     )
 
 
-def put_in_force(batch: Batch, source: str, dropped: Iterable[Service]) -> None:
-    """`dropped` are the services of which the source no longer says anything."""
+def put_in_force(batch: Batch, source: str, dropped: Iterable[int]) -> None:
+    """`dropped` are the ids of the services of which the source no longer says anything."""
     earlier = Statement.objects.filter(source=source).exclude(batch=batch)
-    earlier.filter(service__in=Statement.objects.filter(batch=batch).values("service")).delete()
+    delete_gradually(earlier.filter(Exists(Statement.objects.filter(batch=batch, service=OuterRef("service")))))
     for service in dropped:
         earlier.filter(service=service).delete()
 

@@ -1,4 +1,5 @@
 from annotations.datasets.models import Dataset
+from annotations.jobs.shares import Share
 from annotations.jobs.tasks import Task
 from annotations.jobs.uploads import Source
 from summarizers.corpora.downloads.catalogue import PUBLISHED, Published
@@ -21,6 +22,14 @@ class ImportFiles(Task, kind="import", handler="imports:handle", title="{self.ve
     @property
     def verb(self) -> str:
         return "Check" if self.dry_run else "Import"
+
+
+class ImportServices(Share, kind="import-services", handler="import_shares:services", title="Import some services"):
+    pass
+
+
+class ImportVersions(Share, kind="import-versions", handler="import_shares:versions", title="Import some versions"):
+    pass
 
 
 class Download(Task, kind="download", handler="downloads:handle", title="Download {self.published.title}"):

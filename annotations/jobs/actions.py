@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotations.accounts.models import User
 from annotations.jobs.broker import announce
 from annotations.jobs.models import Job, LogLine, Status
+from annotations.jobs.shares import Share, withdraw
 from annotations.jobs.tasks import Task
 from summarizers.errors import BadInput
 from summarizers.extras import require_neural
@@ -66,5 +67,6 @@ def retry(job: Job) -> None:
         raise BadInput(
             "Only a failed or cancelled job can be retried, and a part only through the job that it belongs to."
         )
+    withdraw(job.children.of(Share))
     requeue(stopped.filter(parent=job), **fresh)
     LogLine.objects.create(job=job, text="Queued again.")

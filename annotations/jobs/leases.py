@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, Self
@@ -56,6 +56,10 @@ class Lease:
         with transaction.atomic():
             self.renew()
             yield
+
+    def write(self, store: Callable[[], None]) -> None:
+        with self.hold():
+            store()
 
     def progress(self, share: float, step: str) -> None:
         if time.monotonic() - self._reported >= PROGRESS_INTERVAL:

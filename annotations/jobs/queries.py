@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotations.jobs.models import WORKER_SILENCE, Job, Status, Worker
+from annotations.jobs.shares import Share
 
 
 class Standing(NamedTuple):
@@ -29,8 +30,9 @@ def unserved_queues(job: Job | None = None) -> list[str]:
 
 
 def standing(job: Job) -> Standing:
-    """A parent job has come as far as its children."""
-    parts = list(job.children.order_by("id").values_list("status", "progress", "title", "step"))
+    """A parent job has come as far as its children. One that hands out shares says so for itself."""
+    children = job.children.exclude(pk__in=job.children.of(Share))
+    parts = list(children.order_by("id").values_list("status", "progress", "title", "step"))
     if not parts or job.status == Status.SUCCEEDED:
         return Standing(job.progress, job.step or ("Waiting for a worker" if job.status == Status.QUEUED else ""))
     done = sum(status == Status.SUCCEEDED for status, *_ in parts)

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, MutableMapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -80,7 +80,7 @@ class Service:
 
 @dataclass
 class Corpus:
-    services: dict[str, Service] = field(default_factory=dict)
+    services: MutableMapping[str, Service] = field(default_factory=dict)
     cases: dict[str, Case] = field(default_factory=dict)
     points_only_cases: dict[str, Case] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -102,7 +102,7 @@ class Corpus:
 
     def service(self, name: str) -> Service:
         key = key_of(name)
-        return self.services.setdefault(key, Service(key, title_of(name)))
+        return self.services.get(key) or self.services.setdefault(key, Service(key, title_of(name)))
 
     def add_point(self, service: Service, point: Point) -> Point | None:
         """Add from a source that its user cannot mend. Of two that are the same point, return the milder,
@@ -132,9 +132,9 @@ class Skipped:
         return [f"{reason} ({len(places):,}): {listed(places, 5)}." for reason, places in self._places.items()]
 
 
-def read_loose_documents(files: Sequence[SourceFile]) -> Corpus:
+def read_loose_documents(files: Sequence[SourceFile], services: MutableMapping[str, Service] | None = None) -> Corpus:
     """Read a folder of documents and no labels. A subfolder is a service, and so is each file outside any."""
-    corpus = Corpus()
+    corpus = Corpus({} if services is None else services)
     for file in files:
         if len(files) == 1 or is_document(file):
             service, *inside = file.path.with_suffix("").parts

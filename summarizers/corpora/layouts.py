@@ -12,6 +12,7 @@ from summarizers.corpora.formats.label_files import (
     read_label_files,
 )
 from summarizers.corpora.hints import Hints
+from summarizers.corpora.shelved import ShelvedServices
 from summarizers.errors import unknown
 from summarizers.io.sources import SourceFile
 
@@ -31,7 +32,10 @@ CORPORA: dict[str, tuple[Callable[[Files], object], Callable[[Files], Corpus]]] 
     "repositories": (repositories.is_repositories, repositories.read_repositories),
     "manor-li": (manor_li.files_in, manor_li.read_manor_li),
     "keymanesh": (lambda files: are_label_files(files) and keymanesh.tables_in(files), keymanesh.read_keymanesh),
-    "documents": (lambda files: not are_label_files(files), read_loose_documents),
+    "documents": (
+        lambda files: not are_label_files(files),
+        lambda files: read_loose_documents(files, ShelvedServices(files)),
+    ),
 }
 LABEL_FILES = {TABLE: TABLE, LABEL_STUDIO: LABEL_STUDIO, DOCCANO: DOCCANO, REFERENCES: REFERENCES}
 LABEL_FILES |= dict.fromkeys(("jsonl", "csv", "parquet", "hf"), TABLE)

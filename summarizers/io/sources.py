@@ -2,18 +2,21 @@ import glob
 import io
 import os
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from summarizers.errors import BadInput
 from summarizers.io import limits
 from summarizers.io.damage import if_damaged
-from summarizers.io.decoding import encoding_of
+from summarizers.io.decoding import SAMPLE_BYTES, encoding_of
 from summarizers.io.saved_pages import FOLDER, PAGES, PARTS, as_mhtml, parts_by_page
+from summarizers.io.shelves import Shelf
 
 CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 UTF8_NAME_FLAG = 0x800
@@ -21,12 +24,13 @@ UTF8_NAME_FLAG = 0x800
 
 @dataclass(frozen=True)
 class SourceFile:
-    """`path` is its place inside the source, and `name` is what a message calls it."""
+    """`path` is its place inside the source, and `name` is what a message calls it. A plain file is `on_disk`."""
 
     path: PurePosixPath
     name: str
     size: int
     load: Callable[[], bytes]
+    on_disk: Path | None = None
 
     def read(self, limit: int = limits.DOCUMENT_BYTES) -> bytes:
         limits.check_size(self.name, self.size, limit)
@@ -35,6 +39,51 @@ class SourceFile:
                 return self.load()
             except OSError as error:
                 raise BadInput(f"{self.name} cannot be read: {error.strerror or error}.") from None
+
+    @contextmanager
+    def streamed(self, limit: int) -> Iterator[bytes | IO[bytes]]:
+        """Give what `read_records` takes: a small file's bytes, or a large one open."""
+        if self.size <= SAMPLE_BYTES:
+            yield self.read(limit)
+            return
+        limits.check_size(self.name, self.size, limit)
+        with self.on_disk.open("rb") if self.on_disk else io.BytesIO(self.read(limit)) as file:
+            yield file
+
+
+class Folder(Sequence[SourceFile]):
+    """A folder's files are listed on disk, and come in the order of their paths."""
+
+    def __init__(self, root: Path) -> None:
+        self._root, self._shelf = root, Shelf()
+        for path, folders in _pages_and_files(root):
+            for file in _whole(path, folders, root):
+                place = [str(file.on_disk)] if file.on_disk else list(map(str, [path, *folders]))
+                self._shelf[_sortable(str(file.path))] = [str(file.path), file.size, *place]
+        self._length = len(self._shelf)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[SourceFile]:
+        return (self._file(*stored) for stored in self._shelf.values_by_key())
+
+    def __getitem__(self, at: Any) -> Any:
+        return list(self)[at] if isinstance(at, slice) else next(islice(self, range(len(self))[at], None))
+
+    def find(self, path: str) -> SourceFile:
+        return self._file(*self._shelf[_sortable(path)])
+
+    def _file(self, inside: str, size: int, place: str, *folders: str) -> SourceFile:
+        path = Path(place)
+        if folders:
+            return SourceFile(PurePosixPath(inside), inside, size, partial(_load_page, path, folders, self._root))
+        return SourceFile(PurePosixPath(inside), inside, size, path.read_bytes, path)
+
+
+def finder(files: Sequence[SourceFile]) -> Callable[[str], SourceFile]:
+    """Return a function that gives the file with a path."""
+    return files.find if isinstance(files, Folder) else {str(file.path): file for file in files}.__getitem__
 
 
 def is_zip(name: str) -> bool:
@@ -47,19 +96,20 @@ def single_file(path: Path, name: str = "") -> SourceFile:
         raise BadInput(f"{name} does not exist. Check the path.")
     if path.is_dir():
         raise BadInput(f"{name} is a folder. Name a file in it.")
-    return SourceFile(PurePosixPath(Path(name).name), name, path.stat().st_size, path.read_bytes)
+    return SourceFile(PurePosixPath(Path(name).name), name, path.stat().st_size, path.read_bytes, path)
 
 
 @contextmanager
-def open_source(path: Path, name: str = "") -> Iterator[list[SourceFile]]:
+def open_source(path: Path, name: str = "") -> Iterator[Sequence[SourceFile]]:
     """Return the files of a folder or zip in order, or the one file that `path` is."""
     with ExitStack() as stack:
+        files: Sequence[SourceFile]
         if path.is_dir():
-            files = _with_pages_whole(list(_folder(path)))
+            files = Folder(path)
         elif is_zip(name or path.name):
             archive = single_file(path, name)
             members = list(_Unpacking(stack).files(path, archive.name, PurePosixPath(), depth=1))
-            files = _without_wrapper(_with_pages_whole(members))
+            files = sorted(_without_wrapper(_with_pages_whole(members)), key=lambda file: file.path)
         else:
             file = single_file(path, name)
             beside = (
@@ -68,17 +118,41 @@ def open_source(path: Path, name: str = "") -> Iterator[list[SourceFile]]:
             files = _with_pages_whole([file, *beside])[:1]
         if not files:
             raise BadInput(f"{name or path} has no files in it.")
-        yield sorted(files, key=lambda file: file.path)
+        yield files
 
 
 def walk(root: Path) -> Iterator[SourceFile]:
-    """Give the files of a folder as `open_source` does, but with only one subfolder's in memory at a time."""
+    """Give the files of a folder as they are found, without listing them all first."""
+    return (file for path, folders in _pages_and_files(root) for file in _whole(path, folders, root))
+
+
+def _pages_and_files(root: Path) -> Iterator[tuple[Path, list[Path]]]:
+    """Give each file, with the folders that a browser saved beside it."""
     for folder, subfolders, names in os.walk(root):
-        paths = [Path(folder, name) for name in sorted(names)]
-        parts = [one for path in paths for one in page_folders(path)] if any(map(FOLDER.fullmatch, subfolders)) else []
-        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and Path(folder, name) not in parts)
-        paths += [path for one in parts for path in one.rglob("*")]
-        yield from _with_pages_whole(list(_files_at(paths, root)))
+        saved: dict[str, list[str]] = defaultdict(list)
+        for found in filter(None, map(FOLDER.fullmatch, subfolders)):
+            saved[found[1]].append(found[0])
+        taken: set[str] = set()
+        for path in (Path(folder, name) for name in sorted(names)):
+            own = saved.pop(path.stem, []) if path.suffix.lower() in PAGES else []
+            taken.update(own)
+            yield path, [Path(folder, name) for name in own]
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name not in taken)
+
+
+def _whole(path: Path, folders: Sequence[Path], root: Path) -> list[SourceFile]:
+    """Return the file with its parts in it, and then any documents that lie among those."""
+    files = list(_files_at([path, *(part for folder in folders for part in sorted(folder.rglob("*")))], root))
+    return _with_pages_whole(files) if folders else files
+
+
+def _load_page(page: Path, folders: Sequence[str], root: Path) -> bytes:
+    page.stat()  # It may have gone since it was listed.
+    return _whole(page, list(map(Path, folders)), root)[0].load()
+
+
+def _sortable(path: str) -> str:
+    return path.replace("/", "\0")
 
 
 def page_folders(page: Path) -> list[Path]:
@@ -100,9 +174,8 @@ def _with_pages_whole(files: list[SourceFile]) -> list[SourceFile]:
                 parts[part.path] = part.read()
         return as_mhtml(page.load(), parts) if parts else page.load()
 
-    return [
-        replace(one, load=partial(whole, one)) if one.path in pages else one for one in files if one.path not in taken
-    ]
+    kept = (one for one in files if one.path not in taken)
+    return [replace(one, load=partial(whole, one), on_disk=None) if one.path in pages else one for one in kept]
 
 
 def _printable(name: str) -> str:
@@ -123,7 +196,7 @@ def _files_at(paths: Iterable[Path], root: Path) -> Iterator[SourceFile]:
     for path in paths:
         inside = PurePosixPath(_printable(path.relative_to(root).as_posix()))
         if path.is_file() and not is_clutter(inside):
-            yield SourceFile(inside, str(inside), path.stat().st_size, path.read_bytes)
+            yield SourceFile(inside, str(inside), path.stat().st_size, path.read_bytes, path)
 
 
 def _without_wrapper(files: list[SourceFile]) -> list[SourceFile]:

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotations.corpus.models import Policy, PolicyVersion, Service
-from annotations.datasets import history_import
+from annotations.datasets import history_import, policy_import
 from annotations.datasets.actions import submit_import, submit_snapshot
 from annotations.datasets.models import Dataset, SetAside
 from annotations.jobs.leases import Lease
@@ -118,7 +118,7 @@ def test_a_file_saved_again_is_no_new_version_and_one_that_is_gone_stays(import_
 
 @pytest.mark.parametrize("stores", [0, 1, 2, 4])
 def test_a_killed_import_goes_on_where_it_stopped(import_folder, repository, monkeypatch, reads, admin_client, stores):
-    store, calls = history_import.store_recorded, iter(range(10))
+    store, calls = policy_import.store_recorded, iter(range(10))
 
     def store_or_die(*arguments):
         store(*arguments)
@@ -127,8 +127,8 @@ def test_a_killed_import_goes_on_where_it_stopped(import_folder, repository, mon
 
     job = submit_import({"name": repository.name, "path": str(repository)}, "terms")
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(history_import, "VERSIONS_AT_ONCE", 1)
-        patch.setattr(history_import, "store_recorded", store_or_die)
+        patch.setattr(policy_import, "VERSIONS_AT_ONCE", 1)
+        patch.setattr(policy_import, "store_recorded", store_or_die)
         patch.setattr(history_import.batches, "discard", lambda batch: None)  # A killed process tidies nothing.
         patch.setattr(Lease, "succeed", lambda *_, **__: sys.exit())
         run_job(job.pk)

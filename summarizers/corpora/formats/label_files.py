@@ -1,7 +1,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from summarizers.corpora.annotated import Tasks
@@ -30,14 +30,16 @@ READ_ME = ("readme", "license", "licence")
 
 def data_files(files: Sequence[SourceFile]) -> list[SourceFile]:
     """Return those that may hold labels. One that comes alone may be called anything."""
-    others = [file for file in files if not file.path.name.endswith((MANIFEST, CONFIG))]
-    return others if len(others) == 1 else [file for file in others if file.path.suffix.lower() in SUFFIXES]
+    others = (file for file in files if not file.path.name.endswith((MANIFEST, CONFIG)))
+    if len(first := list(islice(others, 2))) == 1:
+        return first
+    return [file for file in chain(first, others) if file.path.suffix.lower() in SUFFIXES]
 
 
 def are_label_files(files: Sequence[SourceFile]) -> bool:
     found = data_files(files)
     documents = (file for file in files if file.path.suffix.lower() in MEDIA_TYPES)
-    if not found or any(file.path.stem.lower() not in READ_ME or file in found for file in documents):
+    if not found or any(file.path.stem.lower() not in READ_ME or file.path == found[0].path for file in documents):
         return False
     if found[0].path.suffix.lower() in SUFFIXES:
         return True

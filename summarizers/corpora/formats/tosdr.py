@@ -1,21 +1,24 @@
 """This reads ToS;DR's folder layout: `documents/<service>/<document>`, `points.csv`, and perhaps services and cases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from summarizers.corpora.corpus import Corpus, Point
 from summarizers.corpora.folds import DEFAULT_FOLDS
+from summarizers.corpora.shelved import ShelvedServices
 from summarizers.documents.readers import FORMATS, MEDIA_TYPES, is_document
 from summarizers.errors import BadInput
 from summarizers.io import limits
 from summarizers.io.names import NAME_LENGTH, key_of
 from summarizers.io.records import Record, read_records, without_na
+from summarizers.io.shelves import Shelf
 from summarizers.io.sources import SourceFile
 from summarizers.io.tables import TABLE_SUFFIXES
 from summarizers.types import CLASSES, Case
 
 UNREADABLE_POLICIES = (".doc", ".epub", ".pages", ".webarchive")
+POINT_COLUMNS = ("service", "quote", "classification")
 
 
 def has_points(files: Sequence[SourceFile]) -> bool:
@@ -28,7 +31,7 @@ def read_folder(files: Sequence[SourceFile]) -> Corpus:
     if len(tables) != 1:
         found = ", ".join(file.name for file in tables) or "none"
         raise BadInput(f"The folder layout needs exactly one points.csv, and this has {found}. Import one at a time.")
-    root, corpus = tables[0].path.parent, Corpus()
+    root, corpus = tables[0].path.parent, Corpus(ShelvedServices(files))
     for file in files:
         inside = file.path.relative_to(root).parts if file.path.is_relative_to(root) else ()
         if len(inside) > 1 and inside[0].lower() == "documents":
@@ -40,7 +43,7 @@ def read_folder(files: Sequence[SourceFile]) -> Corpus:
                 corpus.add_document(inside[1], file, str(PurePosixPath(*inside[2:]).with_suffix("")))
             else:
                 corpus.notes.append(f"{file.name} was skipped: it is not {FORMATS}.")
-    _read_points(corpus, _rows(tables[0], "service", "quote", "classification"), tables[0].name)
+    _read_points(corpus, tables[0])
     for file in (file for file in files if file.path.parent == root):
         if _is_table(file, "services"):
             _read_services(corpus, _each_once(file, "service"))
@@ -53,20 +56,22 @@ def _is_table(file: SourceFile, stem: str) -> bool:
     return file.path.stem.lower() == stem and file.path.suffix.lower() in TABLE_SUFFIXES
 
 
-def _rows(file: SourceFile, *required: str) -> list[Record]:
-    rows = list(read_records(file.read(limits.TABLE_BYTES), file.name, required))
-    for row in rows:
-        if empty := next((column for column in required if not row[column]), None):
-            raise row.error(f"the {empty} is empty. Fill it in or delete the row.")
-    return [replace(row, values=without_na(row.values, required)) for row in rows]
+def _rows(file: SourceFile, *required: str) -> Iterator[Record]:
+    with file.streamed(limits.TABLE_BYTES) as table:
+        for row in read_records(table, file.name, required):
+            if empty := next((column for column in required if not row[column]), None):
+                raise row.error(f"the {empty} is empty. Fill it in or delete the row.")
+            yield replace(row, values=without_na(row.values, required))
 
 
-def _each_once(file: SourceFile, column: str) -> list[Record]:
-    rows, firsts = _rows(file, column), dict[str, Record]()
-    for row in rows:
-        if (first := firsts.setdefault(key_of(row[column]), row)).values != row.values:
-            raise row.error(f"{first.position} says something else of the {column} {row[column]!r}. Keep one of them.")
-    return list(firsts.values())
+def _each_once(file: SourceFile, column: str) -> Iterator[Record]:
+    firsts = Shelf()
+    for row in _rows(file, column):
+        position, values = firsts.setdefault(key_of(row[column]), [row.position, repr(row.values)])
+        if values != repr(row.values):
+            raise row.error(f"{position} says something else of the {column} {row[column]!r}. Keep one of them.")
+        if position == row.position:
+            yield row
 
 
 def _classification(row: Record) -> str:
@@ -87,37 +92,42 @@ def _case(row: Record) -> Case:
     )
 
 
-def _read_points(corpus: Corpus, rows: Sequence[Record], name: str) -> None:
-    if not rows:
-        raise BadInput(f"{name} has a header and no points. Add some, or remove it to import the documents alone.")
-    first_rows: dict[tuple[str, object], str] = {}
-    for row in rows:
-        service = corpus.service(row["service"])
-        document = PurePosixPath(row["document"])
-        point = Point(
-            quote=row["quote"],
-            classification=_classification(row),
-            case=row["case"] and key_of(row["case"]),
-            document=row["document"] and key_of(document.stem if document.suffix in MEDIA_TYPES else row["document"]),
-            title=row["title"],
-            description=row["description"],
-            source=row["source"][:NAME_LENGTH],
-            tosdr_id=_identifier(row["point_id"]),
-        )
+def _point(row: Record) -> Point:
+    document = PurePosixPath(row["document"])
+    return Point(
+        quote=row["quote"],
+        classification=_classification(row),
+        case=row["case"] and key_of(row["case"]),
+        document=row["document"] and key_of(document.stem if document.suffix in MEDIA_TYPES else row["document"]),
+        title=row["title"],
+        description=row["description"],
+        source=row["source"][:NAME_LENGTH],
+        tosdr_id=_identifier(row["point_id"]),
+    )
+
+
+def _read_points(corpus: Corpus, file: SourceFile) -> None:
+    rows = repeats = 0
+    for row in _rows(file, *POINT_COLUMNS):
+        service, point = corpus.service(row["service"]), _point(row)
         earlier = service.points.setdefault(point.identity, point)
-        first = first_rows.setdefault((service.key, point.identity), row.position)
+        rows, repeats = rows + 1, repeats + (earlier is not point)
         if earlier.classification != point.classification:
+            own = (one for one in _rows(file, *POINT_COLUMNS) if key_of(one["service"]) == service.key)
+            first = next(one.position for one in own if _point(one) == earlier)
             raise row.error(
                 f"this is the point of {first} again, but {point.classification} instead of "
                 f"{earlier.classification}. Delete one of them, or give them different cases."
             )
-        if point.case:
-            corpus.points_only_cases.setdefault(point.case, replace(_case(row), description=""))
-    if repeats := len(rows) - len(first_rows):
-        corpus.notes.append(f"{name}: rows that repeat a service, quote and case were counted once ({repeats:,}).")
+        if point.case and point.case not in corpus.points_only_cases:
+            corpus.points_only_cases[point.case] = replace(_case(row), description="")
+    if not rows:
+        raise BadInput(f"{file.name} has a header and no points. Add some, or remove it to import the documents alone.")
+    if repeats:
+        corpus.notes.append(f"{file.name}: rows that repeat a service, quote and case were counted once ({repeats:,}).")
 
 
-def _read_services(corpus: Corpus, rows: Sequence[Record]) -> None:
+def _read_services(corpus: Corpus, rows: Iterable[Record]) -> None:
     for row in rows:
         if service := corpus.services.get(key_of(row["service"])):
             service.name, service.url = row["name"][:NAME_LENGTH], row["url"]

@@ -109,3 +109,13 @@ def test_a_folder_reports_each_skipped_file_that_could_be_a_policy(tmp_path):
     assert found.pop("a.txt").text == "We sell data."
     assert sorted(found) == ["eula", "old.DOC", "terms.pages"]
     assert all(str(problem).startswith(f"{name} was skipped") for name, problem in found.items())
+
+
+def test_a_folder_lists_its_files_in_the_order_of_their_paths(tmp_path):
+    names = ["a/b.txt", "a b/a.txt", "a-b.txt", "a.txt", "a/a/z.txt", "B.txt", "é.txt"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(name, encoding="utf-8")
+    with open_source(tmp_path) as files:
+        assert [file.read().decode() for file in files] == sorted(names, key=lambda name: name.split("/"))
+        assert (len(files), files[0].name, files[-1].name) == (7, "B.txt", "é.txt")
