@@ -19,6 +19,7 @@ SAMPLE_BYTES = 2**22
 REPAIRS = ftfy.TextFixerConfig(unescape_html=False, uncurl_quotes=False, fix_character_width=False, explain=False)
 LINE_END = re.compile(r"\r\r*\n|\r|\v|\f")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
+UNCLEAN = bytes({*range(32), 127} - {*b"\t\n"})
 TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\ufffe\uffff]")
 ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f]")
@@ -41,17 +42,23 @@ def decode(data: bytes, name: str, declared: str | None = None) -> str:
 
 
 def streamed(file: IO[bytes], name: str) -> io.TextIOWrapper:
-    """Return the text of a file too large to hold, in the encoding of its first megabytes."""
+    """Return the text of a file too large to hold, in the encoding of its first megabytes that are not ASCII."""
     sample = file.read(SAMPLE_BYTES)
-    file.seek(0)
     decode(sample[:20_000], name)
+    if len(sample) == SAMPLE_BYTES and sample.isascii() and b"\0" not in sample:
+        while (sample := file.read(SAMPLE_BYTES) + file.readline(SAMPLE_BYTES)) and sample.isascii():
+            pass
+    file.seek(0)
     return io.TextIOWrapper(file, encoding_of(sample), errors="replace", newline="")
 
 
 def clean(text: str) -> str:
     """Mend line ends, control characters and text that was once decoded wrongly. Clean text keeps its offsets."""
-    lines = CONTROL.sub("", LINE_END.sub("\n", TERMINAL_COLOUR.sub("", text))).split("\n")
-    return "\n".join([line if line.isascii() else _mended(line) for line in lines])
+    if len(data := text.encode(errors="replace")) > len(data.translate(None, UNCLEAN)):
+        text = CONTROL.sub("", LINE_END.sub("\n", TERMINAL_COLOUR.sub("", text)))
+    if text.isascii():
+        return text
+    return "\n".join([line if line.isascii() else _mended(line) for line in text.split("\n")])
 
 
 @remembered
