@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import numpy as np
-
 from annotations.corpus.models import PolicyVersion, Segmentation
 from annotations.own_cases.models import OwnCase, Round
 from summarizers.own_cases.asking import Known
@@ -42,10 +40,8 @@ class Finder:
         """Return accepted clauses first, and then flagged ones, the surest first."""
         found = [Finding(self.case, version, one, None) for one in passages if one.key in self.accepted]
         if self.round and self.detector:
-            margins = self.detector.margins(counted)
-            for passage in (passages[at] for at in np.argsort(-margins, kind="stable")[: (margins > 0).sum()]):
-                if passage.key not in self.known.keys and passage.own_key not in self.known.barred:
-                    found.append(Finding(self.case, version, passage, self.round.precision))
+            flagged = self.known.flagged(passages, self.detector.margins(counted))
+            found += [Finding(self.case, version, one, self.round.precision) for one in flagged]
         return found
 
 

@@ -1,12 +1,13 @@
 """A person is asked about chosen clauses to teach a detector, and about random ones to measure it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from summarizers.own_cases.detector import NEVER
+from summarizers.own_cases.passages import Passage
 from summarizers.own_cases.pool import Numbers, Pool
 from summarizers.own_cases.precision import SAMPLE
 from summarizers.types import Scores
@@ -25,6 +26,11 @@ class Known(NamedTuple):
 
     def undecided(self, pool: Pool) -> NDArray[np.bool_]:
         return ~np.isin(pool.keys, list(self.keys)) & ~np.isin(pool.own_keys, list(self.barred))
+
+    def flagged(self, passages: Sequence[Passage], margins: Scores) -> list[Passage]:
+        """Return the passages that a detector flags and nobody has decided, the surest first."""
+        flagged = (passages[at] for at in np.argsort(-margins, kind="stable")[: (margins > 0).sum()])
+        return [one for one in flagged if one.key not in self.keys and one.own_key not in self.barred]
 
 
 def propose(pool: Pool, margins: Scores, known: Known, accepted: int) -> Numbers:

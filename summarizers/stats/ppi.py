@@ -100,8 +100,12 @@ def share(people: ArrayLike, model: ArrayLike, others: ArrayLike) -> Estimate:
     gain = 1.0
     if weight:
         gain = max(1, value * (1 - value) * (size - 2) / (errors.var() * size + 4 * weight**2))
-    effective = gain * size / (1 - size / total)
-    middle, scale = value + Z**2 / (2 * effective), 1 + Z**2 / effective
-    reach = Z * math.sqrt(value * (1 - value) / effective + Z**2 / (4 * effective**2))
-    low, high = np.clip([(middle - reach) / scale, (middle + reach) / scale], least, most).tolist()
+    low, high = np.clip(wilson(value, gain * size / (1 - size / total)), least, most).tolist()
     return Estimate(value, min(value, low), max(value, high))
+
+
+def wilson(value: float, size: float) -> tuple[float, float]:
+    """Return the interval of a share that was seen in a plain sample of this size."""
+    middle, scale = value + Z**2 / (2 * size), 1 + Z**2 / size
+    reach = Z * math.sqrt(value * (1 - value) / size + Z**2 / (4 * size**2))
+    return max(0.0, min(value, (middle - reach) / scale)), min(1.0, max(value, (middle + reach) / scale))

@@ -1,12 +1,17 @@
 """Each sentence gets the likeliest of the catalogue's cases that its whole clause bears out, or none."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from itertools import compress
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
 from summarizers.documents.clauses import clause_of
+from summarizers.io.memo import remembered
 from summarizers.systems.risk.case_scorer import BEST, GAP, MARGIN, RISKY_BEST, RISKY_MARGIN, SECOND
 from summarizers.systems.risk.protocol import NO_CASE, Assessment
 from summarizers.systems.risk.queues import log_odds
@@ -36,22 +41,16 @@ def checked(assessment: Assessment, contract: Contract) -> Assessment:
     lead = (log_odds(assessment.risk) - log_odds(assessment.thresholds.flag))[:, None]
     chances = expit(BIAS + PER_MARGIN * margins + PER_RISK * np.where(is_risky, lead, -2))
     allowed = np.where(is_risky | is_usual, chances >= LIKELY_FROM, candidates == guesses.sure[:, None])
-    rules = [(at, claim.found) for at, claim in enumerate(claims) if claim and claim.found]
-    is_ruled_on = re.compile("|".join(word for _, words in rules for word in words)).search
-    is_open = (allowed.any(axis=1) | (lead[:, 0] >= 0)).tolist()
+    by_rule = _rules_for(tuple((at, *claim.found) for at, claim in enumerate(claims) if claim and claim.found))
+    is_allowed, is_flagged = allowed.any(axis=1).tolist(), (lead[:, 0] >= 0).tolist()
     sure, confidence, promise = np.full(len(table), NO_CASE), np.zeros(len(table)), guesses.promise.copy()
     for number, sentence in enumerate(contract.sentences):
-        text = sentence.text.lower()
-        if sentence.is_heading or not (is_open[number] or is_ruled_on(text)):
+        tries = by_rule(sentence.text)
+        if sentence.is_heading or not (tries or is_allowed[number] or is_flagged[number]):
             continue
-        tries = [
-            (BY_RULE_AND_STATED if STATED.search(text) else BY_RULE, at)
-            for at, words in rules
-            if any(word in text for word in words)
-        ]
-        if allowed[number].any():
-            own = zip(chances[number, allowed[number]], candidates[number, allowed[number]], strict=True)
-            tries += sorted(set(own), reverse=True)
+        if is_allowed[number]:
+            own = zip(chances[number].tolist(), candidates[number].tolist(), strict=True)
+            tries = [*tries, *sorted(set(compress(own, allowed[number].tolist())), reverse=True)]
         clause = clause_of(contract.documents[sentence.document], sentence)
         for chance, at in tries:
             claim = claims[at]
@@ -62,3 +61,18 @@ def checked(assessment: Assessment, contract: Contract) -> Assessment:
         else:
             promise[number] |= bool(CONDUCT.match(clause.text))
     return replace(assessment, guesses=replace(guesses, sure=sure, promise=promise, confidence=confidence))
+
+
+@cache
+def _rules_for(rules: tuple[tuple[Any, ...], ...]) -> Callable[[str], list[tuple[float, int]]]:
+    """Each rule is a case's number and its words. Return what gives a sentence's chance of each that it may have."""
+    has_any = re.compile("|".join(word for _, *words in rules for word in words)).search
+
+    @remembered
+    def tries(text: str) -> list[tuple[float, int]]:
+        if not has_any(text := text.lower()):
+            return []
+        chance = BY_RULE_AND_STATED if STATED.search(text) else BY_RULE
+        return [(chance, at) for at, *words in rules if any(word in text for word in words)]
+
+    return tries

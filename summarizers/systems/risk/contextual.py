@@ -99,18 +99,26 @@ class ContextualModel:
         return (rows @ self.scorers[0].weights[: rows.shape[1]]).astype(np.float64)
 
     def assess(self, contract: Contract, progress: Progress = silent) -> Assessment:
-        passages, thresholds = Passages([contract]), self.calibration.thresholds
+        passages = Passages([contract])
+        rows, margins, cases = self.on_their_own(passages, progress)
+        return self.in_context(passages, margins, cases, rows.own)
+
+    def on_their_own(self, passages: Passages, progress: Progress = silent) -> tuple[Rows, list[Scores], Table | None]:
+        """These scores depend only on a sentence, its neighbours and its heading."""
         rows = self.lexicon.rows(passages)
         inputs = _inputs(rows, passages, self.encoder, progress)
         margins = [scorer.margins(own) for scorer, own in zip(self.scorers, inputs, strict=True)]
-        cases = self.head.scorer.table(rows.topical, self.head.risky) if self.head else None
+        return rows, margins, self.head.scorer.table(rows.topical, self.head.risky) if self.head else None
+
+    def in_context(self, passages: Passages, margins: list[Scores], cases: Table | None, vectors: Any) -> Assessment:
+        thresholds = self.calibration.thresholds
         features = context.features(passages, margins, cases, self.head.risky if self.head else None)
         risk = self.calibration.risk(_predict(self.trees, features))
         if self.head is None or cases is None:
-            return Assessment(risk, rows.own, thresholds)
+            return Assessment(risk, vectors, thresholds)
         guesses = self.head.guesses(cases, passages.sentences)
         under_alpha = np.minimum(risk, thresholds.alpha * (1 + risk) / 2.001)  # And still in their own order.
-        return Assessment(np.where(guesses.promise, under_alpha, risk), rows.own, thresholds, guesses)
+        return Assessment(np.where(guesses.promise, under_alpha, risk), vectors, thresholds, guesses)
 
     def to_arrays(self) -> Arrays:
         return {

@@ -5,7 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from summarizers.types import Contract
+from summarizers.io.memo import memo_in_use, remembered
+from summarizers.types import Contract, wording_of
 
 Numbers = NDArray[np.intp]
 NONE = -1
@@ -24,6 +25,16 @@ def kept_with_contract(derive: Callable[..., Any]) -> Callable[..., Any]:
     return kept
 
 
+def _wordings(contract: Contract) -> Numbers:
+    if not memo_in_use():
+        return contract.wordings
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(_wording(one.text), len(numbers)) for one in contract.sentences], dtype=np.intp)
+
+
+_wording = remembered(wording_of)
+
+
 class Passages:
     def __init__(self, contracts: Sequence[Contract]) -> None:
         self.contracts = contracts
@@ -31,12 +42,16 @@ class Passages:
         self.texts = [sentence.text for sentence in self.sentences]
         self.numbers = np.arange(len(self.sentences))
         self.contract = np.repeat(np.arange(len(contracts)), [len(contract.sentences) for contract in contracts])
-        self.copies = np.concatenate([np.bincount(contract.wordings)[contract.wordings] for contract in contracts])
         sizes = [len(document.boundaries) for contract in contracts for document in contract.documents]
         self.document = np.repeat(np.arange(len(sizes)), sizes)
         is_heading = np.array([sentence.is_heading for sentence in self.sentences])
         last_heading = np.maximum.accumulate(np.where(is_heading, self.numbers, NONE))
         self.heading = self._in_the_same_document(np.append(NONE, last_heading[:-1]))
+
+    @property
+    def copies(self) -> Numbers:
+        """Return how often each sentence's contract has its wording."""
+        return np.concatenate([np.bincount(wordings)[wordings] for wordings in map(_wordings, self.contracts)])
 
     def neighbour(self, offset: int) -> Numbers:
         return self._in_the_same_document(self.numbers + offset)

@@ -5,6 +5,7 @@ A case is found by its words, which a sentence shares with its opposite. So a li
 sentence that denies too, and a line that affirms needs one that does not. In doubt there is no line.
 """
 
+from summarizers.io.memo import remembered
 from summarizers.systems.risk.promises import BROKEN_OFF, DENIAL, OPENING_CONDITION, TAKEN_BACK, is_promise, pattern
 from summarizers.types import Case, Sentence
 
@@ -39,9 +40,14 @@ DUTY = pattern(r"\b(?:only|must|(?:own|sole)\ risk|solely|as\ is)\b")
 
 def contradicts(sentence: Sentence, case: Case) -> bool:
     """A risky line is not judged here, since the rules for promises guard those."""
-    if case.is_risky:
-        return False
-    text = NO_DENIAL.sub("", f"{sentence.lead_in}\n{sentence.text}" if sentence.lead_in else sentence.text)
+    return not case.is_risky and _contradicts(
+        f"{sentence.lead_in}\n{sentence.text}" if sentence.lead_in else sentence.text, case
+    )
+
+
+@remembered
+def _contradicts(text: str, case: Case) -> bool:
+    text = NO_DENIAL.sub("", text)
     is_good, main = case.classification == "good", _main_clause(text)
     denies = _denies(main)
     if is_good and not denies and TAKEN_AWAY.search(main):

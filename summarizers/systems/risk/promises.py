@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from summarizers.documents.words import NEGATION
+from summarizers.io.memo import remembered
 
 
 def pattern(text: str) -> re.Pattern[str]:
@@ -60,6 +61,7 @@ BROKEN_OFF = re.compile(
 )
 
 
+@remembered
 def is_promise(text: str) -> bool:
     main = BROKEN_OFF.sub("", OPENING_CONDITION.sub("", text))
     denial = DENIAL.search(main)

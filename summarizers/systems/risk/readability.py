@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from summarizers.documents.languages import language_of, languages_of, named
 from summarizers.errors import BadInput
 from summarizers.extras import has_neural, how_to_get_neural
+from summarizers.io.memo import remembered
 from summarizers.systems.risk.card import Card
 from summarizers.systems.risk.negations import NEGATIONS
 from summarizers.systems.risk.protocol import NO_CASE, Assessment
@@ -17,6 +18,8 @@ from summarizers.types import Contract
 LEAST_READ = 1 / 2
 MULTILINGUAL_READS = tuple(NEGATIONS)
 
+_languages_of = remembered(languages_of)
+
 
 class Unreadable(BadInput):
     pass
@@ -24,14 +27,14 @@ class Unreadable(BadInput):
 
 def foreign_in(card: Card, text: str) -> dict[str, float]:
     """Return the share of each of the text's languages that the model cannot read."""
-    shares = languages_of(text) if card.languages else {}
+    shares = _languages_of(text) if card.languages else {}
     return {language: share for language, share in shares.items() if language not in card.languages}
 
 
 def _reads_enough(card: Card, text: str) -> bool:
     """The part that the model can read is set against the longest part in any one other language."""
     foreign = foreign_in(card, text)
-    read = sum(share for language, share in languages_of(text).items() if language not in foreign) if foreign else 1
+    read = sum(share for language, share in _languages_of(text).items() if language not in foreign) if foreign else 1
     return read >= LEAST_READ * max(foreign.values(), default=0)
 
 

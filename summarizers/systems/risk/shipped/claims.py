@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from summarizers.documents.clauses import Clause
 from summarizers.errors import joined
+from summarizers.io.memo import memo_in_use
 from summarizers.systems.risk.polarity import contradicts
 from summarizers.systems.risk.promises import is_promise
 from summarizers.systems.risk.shipped.lines import catalogue
@@ -78,6 +79,11 @@ class Claim:
 
     def line(self, clause: Clause) -> Line | None:
         """Return None if the clause does not bear the case out."""
+        if memo := memo_in_use():
+            return memo.recall((self.case.key, *clause[:3]), len(clause.own), self._line, clause)
+        return self._line(clause)
+
+    def _line(self, clause: Clause) -> Line | None:
         quote = clause.text
         texts = [f"{clause.own} {clause.after}", *[quote] * len(self.needs)]
         if not all(map(search, self.needs, texts)) or (self.unless and search(self.unless, quote)):

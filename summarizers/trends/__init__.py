@@ -1,0 +1,1 @@
+"""What policies say over time: each version's findings, material changes, and prevalence."""
