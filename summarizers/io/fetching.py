@@ -2,9 +2,10 @@ import ipaddress
 import os
 import socket
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from email.message import Message
+from typing import Any
 from urllib.parse import urljoin
 
 import urllib3
@@ -26,6 +27,26 @@ class Fetched:
     data: bytes
     media_type: str
     encoding: str | None
+
+
+@dataclass(frozen=True)
+class Request:
+    """With a `body`, it is a POST."""
+
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes | None = None
+    timeout: urllib3.Timeout | None = None
+
+    def arguments(self, **headers: str) -> dict[str, Any]:
+        return {
+            "method": "GET" if self.body is None else "POST",
+            "body": self.body,
+            "headers": {**HEADERS, **self.headers, **headers},
+            "timeout": self.timeout or TIMEOUT,
+            "redirect": False,
+            "retries": False,
+            "preload_content": False,
+        }
 
 
 def is_public(address: str) -> bool:
@@ -64,29 +85,28 @@ def fetch(url: str, allowed: Callable[[str], bool] = is_allowed) -> Fetched:
     for _ in range(REDIRECTS + 1):
         parts = parse_address(location)
         try:
-            with reaching(), _open(parts, url, allowed) as response:
+            with reaching(), send(parts, Request(), url, allowed) as response:
                 if redirect := response.get_redirect_location():
                     location = urljoin(location, redirect)
                     continue
                 if response.status != 200:
                     raise Unreachable(f"answered with status {response.status}")
-                return _download(response, url, deadline)
+                return Fetched(body_of(response, url, deadline), *type_of(response))
         except Unreachable as problem:
             why = f"took more than {SECONDS} seconds" if time.monotonic() > deadline else problem
             raise BadInput(f"{url} {why}. Check the address, or save the page and upload it.") from None
     raise BadInput(f"{url} redirects more than {REDIRECTS} times. Save the page and upload it instead.")
 
 
-def _open(parts: Url, url: str, allowed: Callable[[str], bool]) -> urllib3.BaseHTTPResponse:
+def send(parts: Url, request: Request, url: str, allowed: Callable[[str], bool]) -> urllib3.BaseHTTPResponse:
+    """Send one request, if its host has no address but allowed ones. A refusal names `url`."""
     proxy = proxy_for(parts)
     if proxy and not is_guarded():
         bare = parts._replace(auth=None, fragment=None).url
-        return through(proxy).urlopen(
-            "GET", bare, redirect=False, headers=HEADERS, timeout=TIMEOUT, retries=False, preload_content=False
-        )
+        return through(proxy).urlopen(url=bare, **request.arguments())
     addresses = _addresses(parts, url, allowed, is_proxied=bool(proxy))
     # A proxy looks up a plain request's host again, and may be told another address. Only a tunnel goes to ours.
-    return _get(parts._replace(scheme="https") if proxy else parts, addresses, proxy)
+    return _send_to(addresses, parts._replace(scheme="https") if proxy else parts, request, proxy)
 
 
 def _addresses(parts: Url, url: str, allowed: Callable[[str], bool], *, is_proxied: bool) -> list[str]:
@@ -103,26 +123,25 @@ def _addresses(parts: Url, url: str, allowed: Callable[[str], bool], *, is_proxi
     return addresses
 
 
-def _get(parts: Url, addresses: list[str], proxy: Url | None) -> urllib3.BaseHTTPResponse:
+def _send_to(addresses: list[str], parts: Url, request: Request, proxy: Url | None) -> urllib3.BaseHTTPResponse:
     address, *others = addresses
     named = {"server_hostname": str(parts.host).strip("[]")} if parts.scheme == "https" else {}
     pool = through(proxy, timeout=TIMEOUT).connection_from_host(
         f"[{address}]" if ":" in address else address, parts.port, parts.scheme, pool_kwargs=named
     )
-    headers = {**HEADERS, "Host": f"{parts.host}:{parts.port}" if parts.port else str(parts.host)}
+    host = f"{parts.host}:{parts.port}" if parts.port else str(parts.host)
     try:
-        return pool.urlopen("GET", parts.request_uri, headers=headers, retries=False, preload_content=False)
+        return pool.urlopen(url=parts.request_uri, **request.arguments(Host=host))
     except (urllib3.exceptions.ConnectTimeoutError, ProxyError):
         if not others:
             raise
-        return _get(parts, others[:2], proxy)
+        return _send_to(others[:2], parts, request, proxy)
 
 
-def _download(response: urllib3.BaseHTTPResponse, url: str, deadline: float) -> Fetched:
+def type_of(response: urllib3.BaseHTTPResponse) -> tuple[str, str | None]:
+    """Return its media type and its encoding."""
     header = Message()
     header["Content-Type"] = response.headers.get("Content-Type", "")
     # Servers call Markdown, and anything they do not know, plain text or bytes: then the name decides.
     vague = header.get_content_type() in ("text/plain", "application/octet-stream")
-    return Fetched(
-        body_of(response, url, deadline), "" if vague else header.get_content_type(), header.get_content_charset()
-    )
+    return "" if vague else header.get_content_type(), header.get_content_charset()

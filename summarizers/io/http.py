@@ -40,13 +40,19 @@ def reaching() -> Iterator[None]:
 
 
 def body_of(response: BaseHTTPResponse, name: str, deadline: float) -> bytes:
-    data = bytearray()
+    return b"".join(chunks_of(response, name, deadline))
+
+
+def chunks_of(
+    response: BaseHTTPResponse, name: str, deadline: float, limit: int = limits.DOCUMENT_BYTES
+) -> Iterator[bytes]:
+    size = 0
     while chunk := response.read1(CHUNK, decode_content=True):
-        data += chunk
-        limits.check_size(name, len(data))
+        size += len(chunk)
+        limits.check_size(name, size, limit)
         if time.monotonic() > deadline:  # A reply that trickles in never trips the socket's time-out.
             raise TimeoutError
-    return bytes(data)
+        yield chunk
 
 
 def with_retries(
@@ -58,7 +64,7 @@ def with_retries(
         try:
             return attempt()
         except Unreachable as problem:
-            kind, asked = bool(when_limited) and problem.status == 429, _asked_wait(problem)
+            kind, asked = bool(when_limited) and problem.status == 429, asked_wait(problem)
             if problem.is_final or retries[kind].total == 0:
                 raise
             if asked and asked > LONGEST_WAIT:
@@ -77,7 +83,7 @@ def wait(seconds: float, why: str, say: Callable[[str], None]) -> None:
         seconds -= 1
 
 
-def _asked_wait(problem: Unreachable) -> float | None:
+def asked_wait(problem: Unreachable) -> float | None:
     """Hosts give seconds, a fraction, a date or the time itself, and ToS;DR has a header of its own."""
     header = problem.headers.get("Retry-After") or (problem.status == 429 and problem.headers.get("X-RateLimit-Reset"))
     with suppress(ValueError):

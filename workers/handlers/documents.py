@@ -11,7 +11,7 @@ from django.urls import reverse
 from annotations.accounts.models import User
 from annotations.corpus.actions import Added, add_document, add_version, keep_original
 from annotations.corpus.filing import UNNAMED, lookalike, policy_at
-from annotations.corpus.models import Original, Policy
+from annotations.corpus.models import Original, Policy, PolicyVersion
 from annotations.corpus.tasks import PASTED, Fetch, ReadDocuments
 from annotations.inference.actions import reader_model, shipped_model
 from annotations.jobs import uploads
@@ -58,13 +58,13 @@ def handle(lease: Lease, task: ReadDocuments) -> None:
     notes: list[str] = []
     with ExitStack() as stack:
         incoming = list(_incoming(task.sources, stack, problems, notes))
-        incoming += [_from_address(fetch)] if fetch else []
+        incoming += [from_address(task.url, partial(_fetched, fetch, task.url))] if fetch else []
         for number, one in enumerate(incoming):
             lease.progress(number / (len(incoming) + 1), f"Reading {one.name}")
             try:
                 file = one.load()
                 document = sandbox.read(bytes(file.data), file.name, file.media_type, file.encoding or None)
-                added.append(_store(lease, task, one, file, document, {one.version.policy_id for one in added}))
+                added.append(store(lease, task, one, file, document, {one.version.policy_id for one in added}))
                 notes += [f"{one.name} {unread_warning(document.unread)}"] if document.unread else []
             except BadInput as problem:
                 problems.append(str(problem))
@@ -74,11 +74,8 @@ def handle(lease: Lease, task: ReadDocuments) -> None:
     if len(incoming) == 1 and added[0].is_new and not added[0].replaces:
         policy = added[0].version.policy
         Policy.objects.filter(pk=policy.pk).update(resembles=lookalike(policy, document))
-    # A neural model belongs on the gpu queue, where the reader will send it.
-    if len(added) == 1 and not (model := reader_model()).card.is_neural:
-        lease.progress(0.5, "Scoring its sentences")
-        with suppress(Unreadable):  # It is stored all the same, and the reader names a model that can read it.
-            score_for_reader(lease, model, [added[0].version.segmentation()])
+    if len(added) == 1:
+        score(lease, added[0].version)
     links = [
         {
             "text": version.policy.full_title,
@@ -104,6 +101,14 @@ def handle_fetch(lease: Lease, task: Fetch) -> None:
     lease.renew()
     source = uploads.keep(ContentFile(fetched.data), task.url)
     lease.succeed(source=source, media_type=fetched.media_type, encoding=fetched.encoding)
+
+
+def score(lease: Lease, version: PolicyVersion) -> None:
+    """A neural model belongs on the gpu queue, where the reader will send it."""
+    if not (model := reader_model()).card.is_neural:
+        lease.progress(0.5, "Scoring its sentences")
+        with suppress(Unreadable):  # It is stored all the same, and the reader names a model that can read it.
+            score_for_reader(lease, model, [version.segmentation()])
 
 
 def warm_up() -> None:
@@ -140,8 +145,7 @@ def _incoming(
             )
 
 
-def _from_address(fetch: Job) -> Incoming:
-    url = fetch.task.url
+def from_address(url: str, load: Callable[[], Original]) -> Incoming:
     address = fetching.parse_address(url)
     path = unquote(address.path or "").strip("/")
     title = (
@@ -151,7 +155,7 @@ def _from_address(fetch: Job) -> Incoming:
     )
     if address.query:
         title = f"{title} ({unquote(address.query)})"[:NAME_LENGTH]
-    return Incoming(url, partial(_fetched, fetch, url), title, str(address.host).removeprefix("www."))
+    return Incoming(url, load, title, str(address.host).removeprefix("www."))
 
 
 def _uploaded(file: SourceFile) -> Original:
@@ -166,7 +170,7 @@ def _fetched(fetch: Job, url: str) -> Original:
         return Original(name=url, media_type=media_type, encoding=encoding, data=path.read_bytes())
 
 
-def _store(
+def store(
     lease: Lease, task: ReadDocuments, incoming: Incoming, file: Original, document: Document, spared: Collection[int]
 ) -> Added:
     with lease.hold():

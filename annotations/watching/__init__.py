@@ -1,0 +1,1 @@
+"""Policies and archives that are fetched on a schedule."""
