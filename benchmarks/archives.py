@@ -1,15 +1,15 @@
-"""Importing a real history, against reading and storing each of its versions alone."""
+"""Importing a real history, against the released import and against reading each of its versions alone."""
 
 import os
-import resource
+import random
 import subprocess
 import tempfile
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.measuring import Figure, peak_megabytes
+from benchmarks.importing import Use, use_of
+from benchmarks.measuring import Figure
 from benchmarks.policies import data_folder
 from benchmarks.running_site import COMMAND, environment
 from privsum_platform.startup import open_site
@@ -17,61 +17,70 @@ from summarizers.corpora.hints import Hints
 from summarizers.corpora.histories.opening import open_history
 from summarizers.documents.readers import read_document
 
-# Reading every version alone would take too long.
-SAMPLED = 100
-
-
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+RELEASE = "078118ff"
+# Importing every version as the release did would take over an hour.
+SAMPLED = 200
 
 
 def run() -> Iterator[Figure]:
-    """ARCHIVE=contrib measures the larger one."""
-    bundle = data_folder("archives") / f"{os.environ.get('ARCHIVE', 'genai-eu')}.bundle"
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(PRIVSUM_HOME=home, DATABASE_URL="")
-        open_site()
-        megabytes, first = imported(bundle, Path(home))
-        size = sum(file.stat().st_size for file in Path(home).rglob("*") if file.is_file())
-        yield Figure(f"Importing {bundle.name}, with its snapshot", megabytes, "MB in all its processes")
-        yield from against_each_alone(bundle, first, size)
-        yield Figure("Importing it again", imported(bundle, Path(home))[1] / first, "times the processor time")
+    """ARCHIVE=genai-eu measures the smaller one, whose versions share too little for the target of speed."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield from figures(data_folder("archives") / f"{os.environ.get('ARCHIVE', 'contrib')}.bundle", Path(folder))
 
 
-def imported(bundle: Path, home: Path) -> tuple[float, float]:
-    """Return the peak of memory and the processor time."""
-    before, command = children_seconds(), [*COMMAND, "import", str(bundle)]
-    with subprocess.Popen(
-        command, env=environment(home), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        return peak_megabytes(process), children_seconds() - before
+def figures(bundle: Path, folder: Path) -> Iterator[Figure]:
+    home = folder / "home"
+    os.environ.update(PRIVSUM_HOME=str(home), DATABASE_URL="")
+    open_site()
+    first = imported(bundle, home)
+    size = sum(file.stat().st_size for file in home.rglob("*") if file.is_file())
+    detail = f"({first.together:,.0f} MB in all)"
+    yield Figure(f"Importing {bundle.name}", first.largest, "MB in its largest process", at_most=500, detail=detail)
+    yield from against_each_alone(bundle, folder, first.seconds, size)
+    yield Figure("Importing it again", imported(bundle, home).seconds / first.seconds, "times the processor time")
 
 
-def against_each_alone(bundle: Path, seconds: float, size: int) -> Iterator[Figure]:
+def imported(bundle: Path, home: Path) -> Use:
+    return use_of([*COMMAND, "import", bundle], environment(home))
+
+
+def against_each_alone(bundle: Path, folder: Path, seconds: float, size: int) -> Iterator[Figure]:
     from django.db.models import Sum
 
     from annotations.corpus.models import PolicyVersion
 
     versions = PolicyVersion.objects.order_by("pk")
     ids, words = list(versions.values_list("pk", flat=True)), versions.aggregate(sum=Sum("words"))["sum"]
-    alone, sampled_words, sampled_bytes, differing = 0.0, 0, 0, 0
-    read_document(b"Warm up. Then wait.", "warm-up.md")
+    sample, sampled_words, sampled_bytes, differing = [], 0, 0, 0
     with open_history(bundle, bundle.name, Hints()) as listing:
-        for pk in (sample := ids[:: max(1, len(ids) // SAMPLED)]):
-            version = versions.get(pk=pk)
-            data, start = listing.read(version.recording.digest), time.process_time()
-            document = read_document(data, "version.md")
-            alone += time.process_time() - start
+        for version in versions.filter(pk__in=random.Random(0).sample(ids, SAMPLED)).iterator():
+            sample.append(listing.read(version.recording.digest))
+            document = read_document(sample[-1], "version.md")
             differing += replace(document, title="") != version.segmentation().document()
             sampled_words, sampled_bytes = sampled_words + version.words, sampled_bytes + len(document.text.encode())
-    ours, theirs, text = words / seconds, sampled_words / alone, sampled_bytes / sampled_words * words
-    detail = f"({ours:,.0f} words a second of processor time against {theirs:,.0f}, {len(ids):,} versions)"
-    yield Figure(
-        "The whole import, against only reading each version alone", ours / theirs, "times as fast", detail=detail
+    yield Figure(f"Of {SAMPLED} versions, those that differ when read alone", differing, "", at_most=0)
+    ours, theirs = words / seconds, sampled_words / released_seconds(sample, folder)
+    detail = (
+        f"({ours:,.0f} words a second of processor time against {theirs:,.0f}; {len(ids):,} versions, {words:,} words)"
     )
-    yield Figure(f"Of {len(sample)} versions, those that differ when read alone", differing, "", at_most=0)
+    target = 10 if bundle.stem == "contrib" else None
+    yield Figure("The whole command, against the released import", ours / theirs, "times as fast", target, None, detail)
+    text = sampled_bytes / sampled_words * words
     detail = f"({size / 2**20:,.1f} MB against about {text / 2**20:,.0f} MB)"
-    yield Figure(
-        "The site, against the versions' plain text", size / text, "times the size", at_most=0.5, detail=detail
-    )
+    yield Figure("The site, against the versions' plain text", size / text, "times the size", None, 0.5, detail)
+
+
+def released_seconds(documents: Sequence[bytes], folder: Path) -> float:
+    """Return the processor time of the release's command on a folder of these, less its time on one sentence."""
+    code, root = folder / "release", Path(__file__).parents[1]
+    code.mkdir()
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=root, check=True, capture_output=True).stdout
+    subprocess.run(["tar", "-x"], input=archive, cwd=code, check=True)
+    variables, seconds = environment(folder / "released-home", PYTHONPATH=str(code)), []
+    # The first makes the site and compiles the code.
+    for name, contents in {"first": [b"Hello. We sell it."], "one": [b"Hello. We keep it."], "all": documents}.items():
+        (folder / name).mkdir()
+        for number, data in enumerate(contents):
+            (folder / name / f"version-{number}.md").write_bytes(data)
+        seconds.append(use_of([*COMMAND, "import", folder / name], variables, code).seconds)
+    return seconds[2] - seconds[1]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from summarizers.documents.lines import CELL_SEPARATOR, CROSSES, EMPTY_CELL, MARKER, could_be_headers
-from summarizers.documents.outline import linked
+from summarizers.documents.outline import closes_lists, linked
 from summarizers.io.decoding import clean
 from summarizers.io.memo import remembered
 from summarizers.types import Block, Cell, Document, Heading
@@ -92,14 +92,25 @@ def assemble(drafts: Iterable[Draft], title: str = "", unread: Iterable[int] = (
     return Document(text, headings, title=_spaced(title), blocks=linked(text, page.blocks), unread=tuple(unread))
 
 
+def opens_section(draft: Draft) -> bool:
+    """Say whether it and the drafts after it are laid out and split the same, whatever comes before."""
+    if draft.row or draft.is_note or not (text := _spaced(draft.text)):
+        return False
+    return bool(draft.level) or (not (draft.marker or draft.depth) and closes_lists(text))
+
+
 @remembered
 def _spaced(text: str) -> str:
     return " ".join(clean(text).split())
 
 
 def _tidy(drafts: Iterable[Draft]) -> list[Draft]:
-    spaced = (replace(draft, text=_spaced(draft.text), marker=_spaced(draft.marker)) for draft in drafts)
-    return [draft for draft in spaced if draft.text or draft.row]
+    return [draft for draft in map(_tidied, drafts) if draft.text or draft.row]
+
+
+def _tidied(draft: Draft) -> Draft:
+    text, marker = _spaced(draft.text), draft.marker and _spaced(draft.marker)
+    return draft if (text, marker) == (draft.text, draft.marker) else replace(draft, text=text, marker=marker)
 
 
 def _as_cell(cell: Sequence[Draft]) -> list[Draft]:

@@ -1,5 +1,6 @@
 """Which languages a text is in. They are named by their ISO 639-1 codes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -16,6 +17,8 @@ LEAST_SHARE = 0.15
 LEAST_CONFIDENCE = 0.4
 # The two are also common in Polish and Czech.
 ONLY_ENGLISH = ENGLISH - {"to", "by"}
+# Without its curly quotes and dashes, most English is ASCII, whose words are found much faster.
+PUNCTUATION = re.compile("[\u2010-\u2027]")
 NO_LANGUAGE = ("und", "zxx")
 # With this share of capitalised words, a passage lists people, companies or places. German prose has far fewer.
 NAMES_FROM = 0.8
@@ -60,7 +63,7 @@ def named(languages: Iterable[str], joint: str = "and") -> str:
 
 def _is_plainly_english(passage: str) -> bool:
     """The identifier takes half a second and 100 MB to load, which an English policy is spared."""
-    own = words(passage)
+    own = words(PUNCTUATION.sub(" ", passage))
     common = [word for word in own if word in ONLY_ENGLISH]
     return len(set(common)) >= 2 and len(common) >= 0.05 * len(own)
 

@@ -25,7 +25,7 @@ OPEN_END = re.compile(r"[a-z,] (?:the|an?|y?our|its|their|any|of|such as)$")
 NOTE_MARK = re.compile(
     r"(?:[\s,–-]*[\[(]?(?:(?:note )?\d{1,3}+|[a-df-np-z]|[ivx]{2,4}|[*†‡§]{1,3}+)(?![a-z])[\])]?)++\s*"
 )
-TYPED_NOTE_MARK = re.compile(r"(?<=[^\W\d][.,;:!?])[¹²³⁰⁴-⁹]+(?= |$)")
+TYPED_NOTE_MARK = re.compile(r"[¹²³⁰⁴-⁹](?<=[^\W\d][.,;:!?].)[¹²³⁰⁴-⁹]*(?= |$)")
 TAKES_A_POWER = re.compile(r"(?:\b|\d)(?:[kcm]?m|ft)$|\b10$")
 COLUMN_NAME = re.compile(
     r"\b(?:purposes?|description|categor(?:y|ies)|types?|examples|retention|period|duration|basis|why|how|what)\b", re.I

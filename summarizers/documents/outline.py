@@ -49,6 +49,12 @@ def lead_in_of(document: Document, number: int) -> int:
     return next((one for one, text in texts.items() if _introduces(text)), next(bare, NO_PARENT))
 
 
+def closes_lists(paragraph: str) -> bool:
+    """Say whether `linked` starts afresh at a paragraph that is in no list or table, as it does at a heading."""
+    is_plain = paragraph[:1].isupper() and LETTER.match(paragraph) and not MARKER.match(paragraph)
+    return bool(is_plain) and not _is_unfinished(paragraph)
+
+
 def linked(text: str, blocks: Sequence[Block], *, is_guess: bool = False) -> tuple[Block, ...]:
     """Give the blocks their parents: by the file's own nesting, and else by colons and the shapes of markers."""
     found: list[Block] = []
@@ -115,6 +121,10 @@ class _Nesting:
         return _introduces(words) or not SENTENCE_END.search(words)
 
 
+def _is_unfinished(text: str) -> bool:
+    return not SENTENCE_END.search(text) and not text.endswith(":") and not INNER_STOP.search(text)
+
+
 def _introduces(text: str) -> bool:
     return text.endswith(COLONS) or bool(POINTS_AHEAD.search(text[-200:]) or LEFT_OPEN.search(text[-20:]))
 
@@ -174,8 +184,7 @@ class _OpenLists:
         self.styles[lead_in] = style
 
     def lead_in_of(self, body: str, style: str) -> int:
-        unfinished = not SENTENCE_END.search(body) and not body.endswith(":") and not INNER_STOP.search(body)
-        if style or body[0].islower() or unfinished:
+        if self._lists and (style or body[0].islower() or _is_unfinished(body)):
             while self._lists:
                 innermost = self._lists[-1]
                 is_sibling = any(outer.style == style for outer in self._lists[:-1])

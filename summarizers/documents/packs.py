@@ -6,7 +6,7 @@ would have moved every later offset. Sites store packs, so every later release m
 
 import lzma
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -14,6 +14,9 @@ from summarizers.types import NO_PARENT, Block, Boundary, Cell, Document, Headin
 
 # The window must reach back over a whole version.
 FILTERS = [{"id": lzma.FILTER_LZMA2, "preset": 1, "dict_size": 2**22, "nice_len": 273}]
+GAP = "\n\n"
+
+Rows = list[tuple[Any, ...]]
 
 
 class Packed(NamedTuple):
@@ -34,9 +37,21 @@ def unpack(data: bytes, start: int, end: int) -> Document:
     return decode(lzma.LZMADecompressor().decompress(data, max_length=end)[start:])
 
 
-def encode(document: Document) -> bytes:
+class Part(NamedTuple):
+    """A part holds the rows that encode a document, or a section of one. `lasts` says where the last of each starts."""
+
+    text: str
+    rows: tuple[Rows, Rows, Rows]
+    lasts: tuple[int, ...]
+    unread: tuple[int, ...]
+
+
+def part_of(document: Document) -> Part:
     """Its title and segments are left out."""
-    headings, sentences, blocks, at = [], [], [], 0
+    headings: Rows = []
+    sentences: Rows = []
+    blocks: Rows = []
+    at = 0
     for start, end, level in document.headings:
         headings.append((start - at, end - start, level))
         at = start
@@ -46,10 +61,37 @@ def encode(document: Document) -> bytes:
         at = start
     at = 0
     for number, (kind, start, end, level, marker, parent, cells, ocr) in enumerate(document.blocks):
-        inner = [(cell.start - start, cell.end - start, cell.header) for cell in cells]
+        inner = [(cell.start - start, cell.end - start, cell.header) for cell in cells] if cells else ()
         blocks.append((kind, start - at, end - start, level, marker, _steps_back(number, parent), inner, ocr))
         at = start
-    return orjson.dumps([document.text, headings, sentences, blocks, document.unread])
+    lasts = tuple(one[-1].start if one else 0 for one in (document.headings, document.boundaries, document.blocks))
+    return Part(document.text, (headings, sentences, blocks), lasts, document.unread)
+
+
+def encode(parts: Sequence[Part]) -> bytes:
+    """Encode the document that has these parts, with a `GAP` between their texts."""
+    headings: Rows = []
+    sentences: Rows = []
+    blocks: Rows = []
+    # How far the last row of each kind starts before the part that comes next.
+    to_heading = to_sentence = to_block = 0
+    for text, (own_headings, own_sentences, own_blocks), (heading, sentence, block), _ in parts:
+        if own_headings:
+            gap, length, level = own_headings[0]
+            headings += (gap + to_heading, length, level), *own_headings[1:]
+            to_heading = -heading
+        if own_sentences:
+            gap, length, back = own_sentences[0]
+            sentences += (gap + to_sentence, length, back), *own_sentences[1:]
+            to_sentence = -sentence
+        if own_blocks:
+            first = own_blocks[0]
+            blocks += (first[0], first[1] + to_block, *first[2:]), *own_blocks[1:]
+            to_block = -block
+        length = len(text) + len(GAP)
+        to_heading, to_sentence, to_block = to_heading + length, to_sentence + length, to_block + length
+    unread = [page for part in parts for page in part.unread]
+    return orjson.dumps([GAP.join([part.text for part in parts]), headings, sentences, blocks, unread])
 
 
 def decode(encoded: bytes) -> Document:

@@ -1,9 +1,11 @@
 """Every kind of document comes in this way."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from summarizers.documents.blocks import Draft, assemble
 from summarizers.documents.formats.html import blocks_of, drop_unread, parse, read_html, read_page
@@ -21,7 +23,6 @@ from summarizers.errors import BadInput
 from summarizers.io import limits
 from summarizers.io.damage import if_damaged
 from summarizers.io.decoding import decode
-from summarizers.io.memo import memo_in_use
 from summarizers.io.sources import SourceFile
 from summarizers.types import Document
 
@@ -51,17 +52,28 @@ STARTS_AS_HTML = re.compile(rb"\W{0,8}\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(?:!
 MARKDOWN_HEADING = re.compile(r"^#{1,6} +[^\sa-z].*\n\r?\n", re.M)
 TITLE_LENGTH = 120
 
+Read = TypeVar("Read")
+
 
 def read_document(data: bytes, name: str, media_type: str = "", encoding: str | None = None) -> Document:
     """Return a file's text, blocks and sentences. What it holds counts for more than what it is called."""
+    return with_sentences(read_unsplit(data, name, media_type, encoding, read_markdown), name)
+
+
+def read_unsplit(
+    data: bytes, name: str, media_type: str, encoding: str | None, markdown: Callable[[str, str], Read]
+) -> Document | Read:
+    """If the file is Markdown, return what `markdown` makes of its text and name."""
     limits.check_size(name, len(data))
     if not data.strip():
         raise BadInput(f"{name} is empty. Choose a file with the policy's text in it.")
     media_type = media_type or MEDIA_TYPES.get(PurePosixPath(name).suffix.lower(), "")
     with if_damaged(f"{name} is damaged. Download or save it again, or paste its text."):
-        document = _read(data, name, media_type, encoding)
-    memo = memo_in_use()
-    document = memo.recall((split, document), len(document.text), split, document) if memo else split(document)
+        return _read(data, name, media_type, encoding, markdown)
+
+
+def with_sentences(document: Document, name: str) -> Document:
+    document = split(document)
     if not document.boundaries:
         raise BadInput(f"{name} has no sentences in it. Check that it holds the policy's text.")
     return replace(document, title=_title(document))
@@ -72,7 +84,9 @@ def is_document(file: SourceFile) -> bool:
     return file.path.suffix.lower() in MEDIA_TYPES or is_screenshot(file)
 
 
-def _read(data: bytes, name: str, media_type: str, encoding: str | None) -> Document:
+def _read(
+    data: bytes, name: str, media_type: str, encoding: str | None, markdown: Callable[[str, str], Read]
+) -> Document | Read:
     for signature, description in OTHER_FORMATS.items():
         if data.startswith(signature):
             raise BadInput(f"{name} is {description}.")
@@ -97,7 +111,7 @@ def _read(data: bytes, name: str, media_type: str, encoding: str | None) -> Docu
     text = decode(data, name, encoding)
     # Pasted text and standard input have no name to go by.
     is_markdown = media_type == "text/markdown" or (not media_type and MARKDOWN_HEADING.search(text))
-    return read_markdown(text, name) if is_markdown else read_plain(text)
+    return markdown(text, name) if is_markdown else read_plain(text)
 
 
 def _read_office(data: bytes, name: str) -> Document:

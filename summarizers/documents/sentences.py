@@ -46,10 +46,18 @@ BINDS_ON = re.compile(
 ONLY_A_NUMBER = re.compile(NUMBER)
 
 
-def split(document: Document) -> Document:
-    """The document with its sentences. Headings are sentences too, so that any passage can be labelled."""
+def spare_stops(text: str) -> int:
+    """This is above zero unless the text has lost its full stops. A text's is the sum of its lines'."""
+    return WORDS_FOR_A_STOP * len(STOP.findall(text)) - text.count(" ")
+
+
+def split(document: Document, has_stops: bool | None = None) -> Document:
+    """The document with its sentences. Headings are sentences too, so that any passage can be labelled.
+
+    If it is part of a text, `has_stops` says whether the whole has `spare_stops`.
+    """
     text, outline = document.text, outlined(document)
-    has_stops = len(STOP.findall(text)) > text.count(" ") / WORDS_FOR_A_STOP
+    has_stops = spare_stops(text) > 0 if has_stops is None else has_stops
     most = MOST_WORDS if has_stops else MOST_UNSTOPPED_WORDS
     boundaries: list[Boundary] = []
     last_sentences: dict[int, int] = {}

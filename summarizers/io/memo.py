@@ -22,7 +22,7 @@ class Memo:
     """It keeps two generations of results. When the newer is full, whatever only the older has is forgotten."""
 
     def __init__(self, characters: int = CHARACTERS) -> None:
-        self._characters, self._room = characters, characters
+        self.characters, self._used = characters, 0
         self._newer: dict[Hashable, Any] = {}
         self._older: dict[Hashable, Any] = {}
 
@@ -40,9 +40,9 @@ class Memo:
             return result
         if (result := self._older.get(key, self)) is self:
             result = work(*arguments)
-        self._room -= size + OVERHEAD
-        if self._room < 0:
-            self._older, self._newer, self._room = self._newer, {}, self._characters - size
+        self._used += size + OVERHEAD
+        if self._used > self.characters:
+            self._older, self._newer, self._used = self._newer, {}, size
         self._newer[key] = result
         return result
 

@@ -5,6 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -62,8 +63,8 @@ class Listing:
 
     def add(self, entry: Entry, turn: int) -> None:
         """`turn` orders a policy's entries that have the same date."""
-        service, title, place = _name(entry.service), _name(entry.title), clean(entry.place)
-        row = (key_of(service), key_of(title), _sortable(entry.date), turn, service, title, entry.digest, place)
+        (service, service_key), (title, key) = _named(entry.service), _named(entry.title)
+        row = (service_key, key, _sortable(entry.date), turn, service, title, entry.digest, clean(entry.place))
         self._database.execute(
             "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, entry.media_type, entry.technical)
         )
@@ -76,7 +77,7 @@ class Listing:
         digest = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
         same_date = self._database.execute(
             "SELECT digest, place FROM entries WHERE service_key = ? AND policy_key = ? AND date = ?",
-            (key_of(_name(entry.service)), key_of(_name(entry.title)), _sortable(entry.date)),
+            (_named(entry.service)[1], _named(entry.title)[1], _sortable(entry.date)),
         ).fetchone()
         if same_date and same_date[0] != digest:
             raise BadInput(
@@ -114,7 +115,9 @@ def _sortable(date: datetime) -> str:
     return date.isoformat(timespec="microseconds")
 
 
-def _name(written: str) -> str:
-    """A name stays as it was written, unless it looks like a file's, as `privacy-policy` does."""
+@lru_cache(2000)
+def _named(written: str) -> tuple[str, str]:
+    """Return the name and its key. It stays as it was written, unless it looks like a file's: `privacy-policy`."""
     name = " ".join(clean(written).split()) or "Unnamed"
-    return title_of(name) if name.islower() and "." not in name else name[:NAME_LENGTH]
+    name = title_of(name) if name.islower() and "." not in name else name[:NAME_LENGTH]
+    return name, key_of(name)

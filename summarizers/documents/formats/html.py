@@ -25,13 +25,15 @@ from summarizers.types import Document
 
 # The parser would let these through, and then refuse any text that we move and that has one.
 CONTROL = re.compile(
-    r"[\0-\x08\x0e-\x1f\ufffe\uffff]|&#0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d);?"
-    r"|&#x0*(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]);?",
+    r"[\0-\x08\x0e-\x1f\ufffe\uffff&](?:(?<!&)|(?<=&)#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)"
+    r"|x0*(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?)",
     re.I,
 )
 # An icon font's pictures. The few that Word gives its bullets stay.
-PRIVATE_USE = re.compile("(?![\uf0a7\uf0b7\uf0d8])[\ue000-\uf8ff]")
+PRIVATE_USE = re.compile("[\ue000-\uf8ff](?<![\uf0a7\uf0b7\uf0d8])")
 LINE_BREAK = "\0"
+# lxml.html chooses each element's class in Python, for the sake of forms.
+ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 TAGS_BY_ROLE = {"table": "table", "grid": "table", "row": "tr", "columnheader": "th", "rowheader": "th", "cell": "td"}
 TAGS_BY_ROLE |= {"gridcell": "td", "listitem": "li", "list": "ul"}
 SERIES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
@@ -69,9 +71,10 @@ def read_page(page: HtmlElement, name: str) -> Document:
 
 
 def parse(markup: str, name: str) -> HtmlElement:
-    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser.set_element_class_lookup(ONE_CLASS)
     # Browsers read on after a stray closing tag, where libxml2 would stop.
-    markup = re.sub(r"</(?:body|html)\s*>|[\v\f]", " ", CONTROL.sub("", markup), flags=re.I)
+    markup = re.sub(r"</(?i:body|html)\s*>", " ", CONTROL.sub("", markup)).replace("\v", " ").replace("\f", " ")
     page = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
         raise BadInput(f"{name} nests its tags too deeply to be read whole. Open it in a browser and paste the text.")
@@ -219,7 +222,10 @@ class _Walk:
             self._add(element.tail)
 
     def end_block(self) -> None:
-        whole = PRIVATE_USE.sub("", "".join(self.pieces))
+        if not (whole := "".join(self.pieces)).strip():
+            self.pieces, self.all_bold = [], True
+            return
+        whole = PRIVATE_USE.sub("", whole)
         if self.preformatted:
             whole = LINE_BREAK.join(unwrap(whole.split(LINE_BREAK)))
         for text in lines_in(whole, LINE_BREAK):

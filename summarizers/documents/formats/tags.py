@@ -7,6 +7,7 @@ from summarizers.documents.formats.elements import BLOCK_TAGS, NOT_TEXT, STRUCK_
 
 BRACKET = re.compile(
     r"""
+    (?=[\\`<\]]) (?:
     (?P<settled>                                    # Markdown reads these rightly by itself:
         \\.                                         # an escape,
       | `[^`\n]+`                                   # code,
@@ -16,6 +17,7 @@ BRACKET = re.compile(
     )
     | <(?P<closing>/)?(?P<name>[a-z][\w:-]*+)(?P<rest>/|\s(?:[^<>"]|"[^"]*+")*+)?>
     | <
+    )
     """,
     re.I | re.S | re.X,
 )
@@ -30,7 +32,7 @@ def mask_prose_brackets(text: str, mask: str) -> str:
         return text
     markup: set[int] = set()
     opened: defaultdict[str, list[re.Match[str]]] = defaultdict(list)
-    for tag in BRACKET.finditer(text):
+    for tag in (tags := list(BRACKET.finditer(text))):
         name = (tag["name"] or "").lower()
         if tag["settled"] or (name and _is_markup_alone(tag, name)):
             markup.add(tag.start())
@@ -41,6 +43,8 @@ def mask_prose_brackets(text: str, mask: str) -> str:
             # "Between <script> and </script>" is a pair, and still prose.
             if name not in NOT_TEXT or opening["rest"] or not _stands_as_a_word(opening):
                 markup |= {opening.start(), tag.start()}
+    if all(tag.start() in markup for tag in tags):
+        return text
     return BRACKET.sub(lambda tag: tag[0] if tag.start() in markup else tag[0].replace("<", mask), text)
 
 

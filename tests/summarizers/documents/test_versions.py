@@ -1,19 +1,21 @@
 """Reading and storing versions together gives what each gives alone, and costs only what changed."""
 
 import lzma
+import os
 import random
 from dataclasses import replace
 
 import pytest
 
-from summarizers.documents import packs, sentences
-from summarizers.documents.formats import markdown
+from summarizers.documents import packs, sentences, versions
+from summarizers.documents.formats import markdown, passages
 from summarizers.documents.readers import read_document
 from summarizers.documents.versions import read_version
 from summarizers.errors import BadInput
 from summarizers.io.memo import Memo, remembered
 from summarizers.types import Block, Boundary, Cell, Document, Heading
 
+ROUNDS = int(os.environ.get("PRIVSUM_FUZZ_ROUNDS", "500"))
 PARTS = [
     "# Privacy",
     "Your rights\n-----------",
@@ -39,6 +41,14 @@ PARTS = [
     "---",
     "",
     "word " * 70,
+    "Plain prose | with a bar, a # and a > in it.\ue000 It is “so”.¹ and on",
+    "A. It opens with a letter.",
+    "You must not:",
+    "Sell it",
+    "**We**share it. *Never*You do.",
+    '<img src="https://a.example/cross.png" style="display:none"/>',
+    'Some <iframe src="/a" width="0"></iframe> <strong>bold *words*</strong><!--aside-->.',
+    "- **Cookies**",
 ]
 # Each of these can change how a distant part is read.
 FAR_REACHING = [
@@ -54,6 +64,11 @@ FAR_REACHING = [
     "It is so.[^1]",
     "[^1]: Except on Sundays.",
     "Write to <Company Name>.",
+    "<b>",
+    "Half <strong>bold",
+    '<iframe src="/a">',
+    '<img src="/a"> loose words',
+    'Below<img id="footnote1" src="/a"> is a note.',
 ]
 
 
@@ -65,7 +80,11 @@ def outcome(read, text, media_type):
 
 
 def together(*arguments):
-    return packs.decode(read_version(*arguments).encoded)
+    version = read_version(*arguments)
+    document = packs.decode(version.encoded)
+    assert (version.headings, version.sentences) == (document.headings, len(document.boundaries))
+    assert (version.words, version.wording) == (len(document.text.split()), versions.wording_hash(document.text))
+    return document
 
 
 def alone(*arguments):
@@ -77,23 +96,67 @@ def alone(*arguments):
 def test_each_version_of_a_random_history_reads_as_it_does_alone(parts, media_type):
     draw = random.Random(0)
     chosen = draw.choices(parts, k=8)
-    for _ in range(150):
+    for _ in range(ROUNDS // 2):
         chosen[draw.randrange(8)] = draw.choice(parts)
         text = "".join(part + draw.choice(["\n\n"] * 8 + ["\n", "\n\n\n"]) for part in chosen)
         assert outcome(together, text, media_type) == outcome(alone, text, media_type), text
 
 
+MARKERS = ["* ", "* ", "- ", "*   ", "1. ", "1. ", "7. ", "10) ", "* * ", "1. - ", "*\t", "*      ", "9998. ", "", "> "]
+ITEMS = [
+    *(f"Rule {number} holds." for number in range(8)),
+    *("we may share:", "your name", "**Bold**", "(a) this; and", "4.2 That", "", "* *", "# Title", "===", "a | b"),
+    *("-|-", "![](/cross.png)", "![](/cross.png) Sold", "[→](/a 'No')", "# *→*", "✓ kept", "[it](https://a.example/b)"),
+    '<img src="/cross.png">',
+]
+
+
+def random_list(draw):
+    lines, indent = [], 0
+    for _ in range(draw.randrange(2, 14)):
+        marker = draw.choice(MARKERS)
+        lines.append(" " * indent + marker + draw.choice(ITEMS) + draw.choice(["\n", "\n", "\n\n", "\n   \n"]))
+        indent = draw.choice([indent, indent, indent + len(marker), indent + 4, max(0, indent - 3), indent // 2, 0])
+    return "".join(lines)
+
+
+@pytest.mark.parametrize("items_at_once", [1, 2])
+def test_a_list_that_is_cut_anywhere_reads_as_it_does_whole(monkeypatch, items_at_once):
+    cut, pieces, draw = [], passages._pieces, random.Random(items_at_once)
+    monkeypatch.setattr(passages, "LONG", 0)
+    monkeypatch.setattr(passages, "ITEMS_AT_ONCE", items_at_once)
+    monkeypatch.setattr(passages, "_pieces", lambda source: cut.append(pieces(source)) or cut[-1])
+    monkeypatch.setattr(versions, "_memo", Memo())
+    for _ in range(ROUNDS):
+        text = random_list(draw)
+        assert outcome(together, text, "text/markdown") == outcome(alone, text, "text/markdown"), text
+    assert sum(any(len(piece.items) > 1 for piece in found or ()) for found in cut) > ROUNDS / 10
+
+
+def test_an_edit_in_a_long_list_parses_only_the_items_around_it(monkeypatch):
+    def version(days):
+        items = [f"    {n + 1}. Goose {n} swims for {days if n == 500 else 1} days.\n" for n in range(1000)]
+        return f"3. Birds:\n\n{''.join(items)}4. Fish"
+
+    read_version(version(30).encode(), "a", "text/markdown")
+    parsed, parse = [], markdown.PARSER.parse
+    monkeypatch.setattr(markdown.PARSER, "parse", lambda text, *more: parsed.append(text) or parse(text, *more))
+    text = together(version(90).encode(), "a", "text/markdown").text
+    assert "\n  501. Goose 500 swims for 90 days.\n" in text and text.endswith("1 days.\n4. Fish")
+    assert len("".join(parsed)) < len(text) / 10
+
+
 def test_only_the_paragraph_that_changed_is_parsed_and_split(monkeypatch):
     def version(days, visit):
         others = [f"Goose {n} swims. See [the pond](https://a.example/{visit})." for n in range(20)]
-        return "\n\n".join([*others, f"We keep eggs for {days} days."]).encode()
+        return "\n\n".join([*others, f"We keep *eggs* for {days} days."]).encode()
 
     read_version(version(30, "a"), "a", "text/markdown")
     parsed, split, parse, spans = [], [], markdown.PARSER.parse, sentences._spans
     monkeypatch.setattr(markdown.PARSER, "parse", lambda text, *more: parsed.append(text) or parse(text, *more))
     monkeypatch.setattr(sentences, "_spans", lambda line, most: split.append(line) or spans(line, most))
     read_version(version(90, "b"), "a", "text/markdown")
-    assert parsed == split == ["We keep eggs for 90 days."]
+    assert (parsed, split) == (["We keep *eggs* for 90 days."], ["We keep eggs for 90 days."])
 
 
 def test_a_memo_forgets_what_is_not_asked_for_and_keeps_nothing_unless_it_is_in_use():
