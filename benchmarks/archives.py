@@ -60,9 +60,7 @@ def against_each_alone(bundle: Path, folder: Path, seconds: float, size: int) ->
             sampled_words, sampled_bytes = sampled_words + version.words, sampled_bytes + len(document.text.encode())
     yield Figure(f"Of {SAMPLED} versions, those that differ when read alone", differing, "", at_most=0)
     ours, theirs = words / seconds, sampled_words / released_seconds(sample, folder)
-    detail = (
-        f"({ours:,.0f} words a second of processor time against {theirs:,.0f}; {len(ids):,} versions, {words:,} words)"
-    )
+    detail = f"({ours:,.0f} words a processor second against {theirs:,.0f}; {len(ids):,} versions, {words:,} words)"
     target = 10 if bundle.stem == "contrib" else None
     yield Figure("The whole command, against the released import", ours / theirs, "times as fast", target, None, detail)
     text = sampled_bytes / sampled_words * words
