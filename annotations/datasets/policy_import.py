@@ -22,7 +22,7 @@ from summarizers.errors import BadInput
 from summarizers.types import Progress
 
 VERSIONS_AT_ONCE = 500
-# Of different versions. Reading one from its pack decompresses up to this much.
+# Of different versions. Reading one from its pack decompresses this much.
 BYTES_AT_ONCE = 8_000_000
 # Somewhere it is tomorrow already.
 AHEAD = timedelta(days=1)

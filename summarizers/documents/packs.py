@@ -6,6 +6,7 @@ would have moved every later offset. Sites store packs, so every later release m
 
 import lzma
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import orjson
@@ -34,7 +35,13 @@ def pack(encoded: Sequence[bytes]) -> Packed:
 
 
 def unpack(data: bytes, start: int, end: int) -> Document:
-    return decode(lzma.LZMADecompressor().decompress(data, max_length=end)[start:])
+    return decode(_opened(data)[start:end])
+
+
+@lru_cache(1)
+def _opened(data: bytes) -> bytes:
+    """Whoever reads one version usually wants the next too."""
+    return lzma.decompress(data)
 
 
 class Part(NamedTuple):
@@ -105,7 +112,7 @@ def decode(encoded: bytes) -> Document:
     at = 0
     for number, (kind, gap, length, level, marker, back, inner, ocr) in enumerate(stored_blocks):
         at += gap
-        cells = tuple(Cell(at + start, at + end, header) for start, end, header in inner)
+        cells = tuple(Cell(at + start, at + end, header) for start, end, header in inner) if inner else ()
         blocks.append(Block(kind, at, at + length, level, marker, _number_at(number, back), cells, ocr))
     return Document(text, tuple(headings), tuple(sentences), blocks=tuple(blocks), unread=tuple(unread))
 
