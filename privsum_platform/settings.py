@@ -140,6 +140,13 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 FILE_UPLOAD_TEMP_DIR = PRIVSUM_HOME  # Beside the stored files, so that keeping a large upload only renames it.
 
+try:
+    PRIVSUM_TRAINING_SENTENCES = int(os.environ.get("PRIVSUM_TRAINING_SENTENCES") or 500_000)
+except ValueError:
+    PRIVSUM_TRAINING_SENTENCES = 0
+if PRIVSUM_TRAINING_SENTENCES < 1:
+    raise BadInput("PRIVSUM_TRAINING_SENTENCES is the most sentences that a model learns from, such as 500000.")
+
 # Neither library is an installed app, so a command that serves no request never loads them.
 try:
     PRIVSUM_API_RATE = max(0, int(os.environ.get("PRIVSUM_API_RATE") or 1200))
