@@ -58,6 +58,7 @@ INSTALLED_APPS = [
     "annotations.inference",
     "annotations.own_cases",
     "annotations.articles",
+    "annotations.watching",
     "annotations.datasets",
     "annotations.labels",
     "annotations.corpus",

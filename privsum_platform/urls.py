@@ -18,6 +18,7 @@ urlpatterns = [
     path("projects/<int:pk>/writing/", include("annotations.writing.urls")),
     path("studies/", include("annotations.studies.urls")),
     path("take/", include("annotations.studies.participant_urls")),
+    path("watching/", include("annotations.watching.urls")),
     path("admin/", admin.site.urls),
 ]
 handler400 = "annotations.rest.errors.bad_request"

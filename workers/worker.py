@@ -1,4 +1,6 @@
-"""The Celery worker has one task. Beside it, a thread says that it is alive and sweeps up after crashes."""
+"""The Celery worker has one task. Beside it, a thread says that it is alive, sweeps up after crashes and
+starts the checks that are due.
+"""
 
 import logging
 import os
@@ -20,8 +22,10 @@ from annotations.corpus.tasks import Fetch
 from annotations.jobs import broker
 from annotations.jobs.models import WORKER_SILENCE, Job, Worker
 from annotations.jobs.sweeping import sweep
+from annotations.watching.scheduling import start_due_checks
+from annotations.watching.tasks import Visit
 from workers import runner
-from workers.tidying import discard_old_uploads
+from workers.tidying import discard_old_uploads, discard_old_visits
 
 PRESENCE_SECONDS = 5
 TIDYING_SECONDS = 3600
@@ -43,7 +47,7 @@ def run_worker(queues: Sequence[str], *, parent: int | None = None) -> None:
     @app.task(name=broker.TASK)
     def run_job(job_id: int) -> None:
         close_old_connections()
-        if Job.objects.of(Fetch).filter(pk=job_id).exists():
+        if Job.objects.of(Fetch, Visit).filter(pk=job_id).exists():
             fetches.submit(_run_beside, job_id)
         else:
             runner.run_job(job_id)
@@ -88,10 +92,12 @@ def _attend(name: str, queues: Sequence[str], parent: int | None, stopping: thre
             Worker.objects.update_or_create(name=name, defaults=presence)
             Worker.objects.filter(seen__lt=timezone.now() - 100 * WORKER_SILENCE).delete()
             sweep(idle_queues=[] if runner.running else queues)
+            start_due_checks()
             if not runner.running:
                 discard_abandoned()
             if time.monotonic() >= next_tidying:
                 discard_old_uploads()
+                discard_old_visits()
                 next_tidying = time.monotonic() + TIDYING_SECONDS
         except DatabaseError as error:
             logger.warning("The database did not answer: %s", error)

@@ -5,6 +5,7 @@ from annotations.corpus.actions import copy_version
 from annotations.corpus.filing import check_may_replace
 from annotations.corpus.models import Contribution, Policy, PolicyVersion
 from annotations.operations.deleting.texts import POLICY
+from annotations.watching.actions import hand_over
 from annotations.workbench.actions.projects import follow_new_versions
 from summarizers.errors import BadInput
 
@@ -31,5 +32,6 @@ def merge(user: User, policy: Policy, into: Policy) -> None:
         copy = copy_version(version, into.pk, author.user if author else None)
         if copy.is_new:
             PolicyVersion.objects.filter(pk=copy.version.pk).update(created=version.created)
+    hand_over(policy, into)
     POLICY.remove(policy)
     follow_new_versions(user)

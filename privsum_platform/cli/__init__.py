@@ -16,6 +16,7 @@ COMMANDS = {
     "classify": "read:classify",
     "reread": "reread:reread",
     "import": "imports:import_",
+    "watch": "watch:watch",
     "download": "download:download",
     "export": "export:export",
     "lock": "lock:lock",

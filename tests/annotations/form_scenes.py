@@ -46,6 +46,7 @@ def typed():
         "own_cases:new": {"examples": CALM.replace(". ", ".\n")},
         "studies:conditions": {"job-system": "random", "tested-presentation": "highlights"},
         "studies:recruiting": {"completion_code": "DONE2"},
+        "watching:new": {"address": "https://bolt.invalid/terms"},
         "writing:review": {"comment": "Say more."},
         "writing:task": {"text": "They may close your account."},
     }

@@ -15,6 +15,8 @@ from annotations.labels.models import Label
 from annotations.operations.deleting.preview import Deletion, Dependents, counted, erase, named
 from annotations.own_cases.models import Candidate
 from annotations.studies.models import Study
+from annotations.watching import actions as watching
+from annotations.watching.models import Watch
 from annotations.workbench.models import Project, Text
 
 
@@ -29,6 +31,7 @@ def of_policy(policy: Policy) -> Dependents:
                 label=Label.objects.filter(version__in=versions),
             ),
             *named(f"Stored summaries of {service}", Summary.objects.filter(service=service)),
+            *named("Its watch, with the log", Watch.objects.filter(policy=policy)),
         ],
         kept=[*_studies(Study.objects.filter(policies__service=service)), *_decisions(versions)],
         obstacles=_users_of(versions, frozen),
@@ -39,6 +42,8 @@ def _remove_policy(policy: Policy) -> None:
     service = policy.service
     for results in (ScoreSet, CategorySet, Summary):
         results.objects.filter(service=service).delete()
+    for watch in Watch.objects.filter(policy=policy):
+        watching.stop(watch)
     erase(Policy.objects.filter(pk=policy.pk))
     for dataset in Dataset.objects.filter(collection=service.collection_id):
         tally_points(dataset)
@@ -72,6 +77,7 @@ def of_dataset(dataset: Dataset) -> Dependents:
             *_handed_over(dataset),
             *named("Experiments, with their reports", _experiments(dataset)),
             *named("Uploaded outputs", ExternalSystem.objects.filter(dataset=dataset)),
+            *named("Watches that fill it, with their logs", Watch.objects.filter(dataset=collection.name)),
         ],
         kept=[
             *named("Models trained on it", models),
@@ -84,6 +90,8 @@ def of_dataset(dataset: Dataset) -> Dependents:
 
 
 def _remove_dataset(dataset: Dataset) -> None:
+    for watch in Watch.objects.filter(dataset=str(dataset)):
+        watching.stop(watch, with_import=True)
     experiments, files = _experiments(dataset), set()
     jobs = Q(pk__in=list(experiments.values_list("job", flat=True)))
     Summary.objects.filter(outcome__experiment__in=experiments).delete()

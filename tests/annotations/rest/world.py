@@ -7,6 +7,7 @@ from django.urls import resolve
 
 from annotations.accounts.actions import first_admin_token
 from annotations.studies.models import Participant, Study
+from annotations.watching.actions import end_abandoned_checks
 from tests.annotations.rest.support import Script, upload, zipped
 from tests.annotations.studies.support import Visitor
 from tests.practices import invented_news, write_opp115
@@ -19,7 +20,7 @@ class World:
     def __init__(self, folder):
         self.admin, self.ids = Script("ada", admin=True), {"setup_token": first_admin_token()}
         self.annotator, self.reviewer, self.outsider = map(Script, ("ann", "rae", "otto"))
-        for part in (self._read, self._train, self._evaluate, self._teach, self._annotate, self._study):
+        for part in (self._read, self._train, self._evaluate, self._teach, self._annotate, self._study, self._watch):
             part(folder)
         self._first(audit_entry="audit/")
 
@@ -98,6 +99,16 @@ class World:
         self._first(within, member="members/", edition="editions/")
         self.ids["invitation_token"] = resolve(invitation["link"].partition("testserver")[2]).kwargs["token"]
         self.ids["text"] = self.annotator.user.memberships.get().project.texts.get().pk
+
+    def _watch(self, folder):
+        """The watch is paused, and its one check is cancelled before it fetches anything."""
+        api = self.admin
+        watch = api.expect(201, "post", "watches/", address="https://acme.invalid/privacy")
+        api.expect(200, "patch", f"watches/{watch['id']}/", paused=True)
+        job = api.expect(202, "post", f"watches/{watch['id']}/check/")
+        api.expect(200, "post", f"jobs/{job['id']}/cancel/")
+        end_abandoned_checks()
+        self._first(watch="watches/", check="checks/")
 
     def _study(self, folder):
         api = self.admin
