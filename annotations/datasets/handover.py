@@ -44,7 +44,7 @@ def check_room(dataset: Dataset, incoming: Mapping[str, Service | None]) -> None
     if dataset.is_test_set:
         raise BadInput(f"{dataset} is a project's test set, and takes nothing else. Choose another name.")
     lent = dataset.releases.values("segmentation__version__policy__service")
-    for present in dataset.collection.services.published() | Service.objects.filter(pk__in=lent):
+    for present in (dataset.collection.services.published() | Service.objects.filter(pk__in=lent)).iterator():
         if incoming.get(present.key, present) != present:
             raise BadInput(f"{dataset} has another service called {present.name!r} already. Choose another dataset.")
 
