@@ -15,6 +15,7 @@ from annotations.own_cases import api as own_cases
 from annotations.portal import api as portal
 from annotations.rest import errors, jobs, reference, site
 from annotations.studies.api import parts, results, studies
+from annotations.trends.api import changes, trends
 from annotations.watching import api as watching
 from annotations.workbench.api import items, people, prelabels, projects, versions
 from annotations.workbench.api.labels import Labels
@@ -37,6 +38,7 @@ RESOURCES = (
     ),
     *(watching.Watches, watching.Checks),
     *(own_cases.OwnCases, own_cases.Candidates, findings.Findings),
+    *(trends.Trends, trends.Samples, trends.SampleQuestions, changes.Comparisons, changes.MaterialChanges),
     *(writing.WritingTasks, writing.Drafts),
     *(models.Models, models.PracticeModels, articles.ArticleSets, articles.Articles),
     *(systems.Systems, systems.OutsideSystems),

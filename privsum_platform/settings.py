@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "annotations.portal",
     "annotations.exports",
     "annotations.operations",
+    "annotations.trends",
     "annotations.studies",
     "annotations.experiments",
     "annotations.workbench",

@@ -19,6 +19,7 @@ urlpatterns = [
     path("studies/", include("annotations.studies.urls")),
     path("take/", include("annotations.studies.participant_urls")),
     path("watching/", include("annotations.watching.urls")),
+    path("trends/", include("annotations.trends.urls")),
     path("admin/", admin.site.urls),
 ]
 handler400 = "annotations.rest.errors.bad_request"

@@ -1,6 +1,7 @@
 """These rules tell an edit that changes what a sentence says from one that only rewords it. They are for English."""
 
 import re
+from collections import Counter
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -28,7 +29,9 @@ DENIAL = pattern(
     |\bnon-?(?=exclusive|refundable)|\bir(?=revocab)"""
 )
 # These can take a denial's place. Alone they prove nothing, since they are also in titles and names.
-REFUSAL = pattern(r"\b(?:without|unable|refrains?|prohibit\w*|forbid\w*|disclaim\w*|stops?|ceases?|refuse|barred)\b")
+REFUSAL = pattern(
+    r"\b(?:without|unable|refrains?|prohibit\w*|forbid\w*|disclaim\w*|stops?|ceases?|refuse|barred|off)\b"
+)
 EXCEPTION = pattern(r"\b(?:except|unless|other\ than|apart\ from)\b")
 LIMIT = pattern(r"\b(?:except|unless|other\ than|apart\ from|without|until|longer|beyond|under)\b")
 LIMITED = pattern(r"\b(?:only|solely|must|requir\w+|before|need|at\ least)\b")
@@ -40,7 +43,10 @@ CONSENT = pattern(r"\b(?:consent|permission|agree|authori[sz])")
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 NUMBERS = {word: str(at) for at, word in enumerate(_NUMBERS.split(), 1)} | {"thirty": "30", "sixty": "60"}
 NUMBERS |= {"fourteen": "14", "fifteen": "15", "eighteen": "18", "ninety": "90"}
-PERIOD = pattern(rf"\b(\d+|{'|'.join(NUMBERS)})\)?[\ -](?:calendar\ |business\ |working\ )?(hour|day|week|month|year)")
+PERIOD = pattern(
+    rf"""(?<![\w-])(\d+|{"|".join(NUMBERS)})(?:\)|\ \([a-z\ -]+\))?[\ -](?:calendar\ |business\ |working\ )?
+    (hour|day|week|month|year)"""
+)
 HOURS = {"hour": 1, "day": 24, "week": 168, "month": 720, "year": 8640}
 MONEY = re.compile(r"[$€£] ?(\d+(?:,\d{3})*)")
 # How alike a promise and its opposite must be, and how many stems any other two sentences may differ in.
@@ -97,8 +103,10 @@ def is_reversed(old: str, new: str) -> bool:
         return True
     if no.contexts(denied=True).isdisjoint(yes.contexts(denied=False)):
         return False
-    alike, apart = likeness(old, new), max(len(yes.stems ^ no.stems), abs(len(yes.sequence) - len(no.sequence)))
-    if alike >= SAME_STATEMENT and apart <= MOST_APART:
+    # With one word in place of another, a denial may say the same: "not public" and "private".
+    lost, gained = (Counter(one.sequence) - Counter(other.sequence) for one, other in ((yes, no), (no, yes)))
+    alike = likeness(old, new)
+    if alike >= SAME_STATEMENT and not (lost and gained) and (lost + gained).total() <= MOST_APART:
         return True
     has_condition = bool(CONSENT.search(affirming) and LIMIT.search(denying))
     is_same = yes.sequence[:1] == no.sequence[:1] and alike >= SAME_PRACTICE

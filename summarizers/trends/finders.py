@@ -17,6 +17,7 @@ from summarizers.systems.reading import Verdicts, show
 from summarizers.systems.risk.passages import Passages
 from summarizers.systems.risk.protocol import NO_CASE, Assessment
 from summarizers.systems.risk.readability import Unreadable
+from summarizers.systems.risk.shipped.claims import claims
 from summarizers.systems.risk.successive import Successive
 from summarizers.systems.risk.trained import Trained
 from summarizers.trends.findings import (
@@ -46,6 +47,8 @@ class RiskFinder:
         contract, head = Contract((document,)), self._trained.case_head
         if head is None or subject == CLASS + FLAGGED:
             return self._trained.assess(contract).risk
+        if (claim := claims().get(subject)) and claim.found:  # No label taught this case.
+            return np.array([claim.nearness(sentence.text) for sentence in contract.sentences])
         columns = [subject in (case.key, CLASS + case.classification) for case in head.cases]
         return head.scorer.margins(head.lexicon.rows(Passages([contract])).topical)[:, columns].max(axis=1)
 

@@ -4,6 +4,7 @@ from annotations.labels.models import Label
 from annotations.operations.deleting.preview import Deletion, Dependents, counted, named
 from annotations.operations.people import ONLY_ADMIN, is_only_admin
 from annotations.own_cases.models import Candidate
+from annotations.trends.models import Question
 from annotations.workbench.models import Project, QualityReport
 
 
@@ -31,7 +32,8 @@ def _remove(person: User) -> None:
 
 def _work_of(person: User) -> list[str]:
     places = named("Their place in the projects", Project.objects.filter(members__user=person))
-    work = counted(label=Label.objects.filter(author=person), decision=Candidate.objects.filter(author=person))
+    kinds = {"label": Label.objects, "decision": Candidate.objects, "verdict": Question.objects}
+    work = counted(**{noun: rows.filter(author=person) for noun, rows in kinds.items()})
     return [*work, *places]
 
 

@@ -13,7 +13,7 @@ from summarizers.errors import BadInput, listed
 
 COUNTED_UP_TO = 10_000
 DELETED_AT_ONCE = 500
-PEOPLES_WORK = ("labels", "workbench", "writing", "studies")
+PEOPLES_WORK = ("labels", "workbench", "writing", "studies", "trends")
 
 Thing = TypeVar("Thing", bound=Model)
 

@@ -15,6 +15,7 @@ from annotations.labels.models import Label
 from annotations.operations.deleting.preview import Deletion, Dependents, counted, erase, named
 from annotations.own_cases.models import Candidate
 from annotations.studies.models import Study
+from annotations.trends.models import Question
 from annotations.watching import actions as watching
 from annotations.watching.models import Watch
 from annotations.workbench.models import Project, Text
@@ -29,6 +30,7 @@ def of_policy(policy: Policy) -> Dependents:
                 version=versions,
                 file=Original.objects.filter(version__in=versions),
                 label=Label.objects.filter(version__in=versions),
+                verdict=_questions_about(policy).exclude(verdict=None),
             ),
             *named(f"Stored summaries of {service}", Summary.objects.filter(service=service)),
             *named("Its watch, with the log", Watch.objects.filter(policy=policy)),
@@ -44,12 +46,19 @@ def _remove_policy(policy: Policy) -> None:
         results.objects.filter(service=service).delete()
     for watch in Watch.objects.filter(policy=policy):
         watching.stop(watch)
+    _questions_about(policy).delete()
     erase(Policy.objects.filter(pk=policy.pk))
     for dataset in Dataset.objects.filter(collection=service.collection_id):
         tally_points(dataset)
         note_change(dataset)
     if not (service.policies.exists() or service.points.exists()):
         service.delete()
+
+
+def _questions_about(policy: Policy) -> QuerySet[Question]:
+    own = set(policy.versions.values_list("pk", flat=True))
+    asked = Question.objects.filter(service=policy.service_id).values_list("pk", "versions")
+    return Question.objects.filter(pk__in=[pk for pk, versions in asked if own.intersection(versions)])
 
 
 def of_dataset(dataset: Dataset) -> Dependents:
@@ -73,9 +82,11 @@ def of_dataset(dataset: Dataset) -> Dependents:
                 label=Label.objects.filter(version__policy__service__collection=collection),
                 reference=references_in(Dataset.objects.filter(pk=dataset.pk)),
                 snapshot=dataset.snapshots.all(),
+                verdict=Question.objects.filter(sample__dataset=dataset).exclude(verdict=None),
             ),
             *_handed_over(dataset),
             *named("Experiments, with their reports", _experiments(dataset)),
+            *named("Prevalences, with their reports", dataset.trends.defer("results_json")),
             *named("Uploaded outputs", ExternalSystem.objects.filter(dataset=dataset)),
             *named("Watches that fill it, with their logs", Watch.objects.filter(dataset=collection.name)),
         ],

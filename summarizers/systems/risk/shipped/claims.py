@@ -101,6 +101,11 @@ class Claim:
         is_softened = bool(softeners) or ("reason" in self.adds and not terms)
         return Line(", ".join([text, *softeners]), is_softened, tuple(filter(None, [instead, *terms])))
 
+    def nearness(self, text: str) -> int:
+        """Count what the text has of the case's needs. Its own words count most."""
+        has_words = any(word in text.lower() for word in self.found)
+        return 2 * has_words + sum(bool(search(pattern, text)) for pattern in self.needs)
+
     def _is_denied(self, quote: str, own: str) -> bool:
         found = search(self.needs[0], own)
         is_ruled_out = CONDUCT.match(quote) or NO_PRACTICE.search(quote) or is_promise(quote)

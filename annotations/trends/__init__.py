@@ -1,0 +1,1 @@
+"""Findings over time: prevalence, comparisons, timelines and material changes."""
