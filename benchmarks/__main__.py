@@ -23,6 +23,7 @@ NAMES = (
     "scaling",
     "diffing",
     "archives",
+    "prevalence",
     "site",
     "encoding",
     "matching",

@@ -11,6 +11,7 @@ from annotations.operations.deleting.texts import DATASET
 from annotations.portal.tasks import SetUpDemo, SetUpDemoStudies
 from annotations.studies.models import Participant, Study
 from annotations.studies.tasks import AnalyseStudy
+from annotations.trends.models import Question
 from annotations.workbench.models import Project
 from annotations.workbench.tasks import ProjectTask
 from summarizers.errors import BadInput
@@ -22,7 +23,12 @@ def _projects(demo: Dataset) -> QuerySet[Project]:
 
 def _peoples_work(demo: Dataset) -> list[str]:
     visitors = Participant.objects.filter(study__demo=True, study__simulated=False)
-    return [*work_in(_projects(demo)), *(f"The answers of {phrase}" for phrase in counted(participant=visitors))]
+    verdicts = counted(verdict=Question.objects.filter(sample__dataset=demo).exclude(verdict=None))
+    return [
+        *work_in(_projects(demo)),
+        *verdicts,
+        *(f"The answers of {phrase}" for phrase in counted(participant=visitors)),
+    ]
 
 
 def _built_on(demo: Dataset) -> list[str]:
@@ -40,7 +46,9 @@ def _preview(demo: Dataset) -> Dependents:
     own, projects, studies = DATASET.preview(demo), _projects(demo), Study.objects.filter(demo=True)
     built = Study.objects.filter(demo=False, policies__service__collection=demo.collection).distinct()
     return Dependents(
-        lost=[*named("Projects", projects), *named("Studies", studies), *_peoples_work(demo), *own.lost],
+        lost=list(
+            dict.fromkeys([*named("Projects", projects), *named("Studies", studies), *_peoples_work(demo), *own.lost])
+        ),
         kept=["Models that were trained on it", *named("Studies, with their own copy of the text", built)],
         obstacles=[(thing, reason) for thing, reason in own.obstacles if thing not in projects],
     )

@@ -11,12 +11,11 @@ from django.utils import timezone
 from annotations.accounts.models import User
 from annotations.corpus.models import Policy, Service
 from annotations.datasets.models import Dataset
-from annotations.inference.models import PracticeModel, RiskModel
 from annotations.jobs.actions import cancel, enqueue
 from annotations.jobs.models import Job, Status
 from annotations.trends.models import Change, Course, Finding, Scan, Trend, TrendFile
 from annotations.trends.population import check_is_whole, periods_for, scan_for
-from annotations.trends.scans import is_scanned, policies_in, reader_scans
+from annotations.trends.scans import field_of, is_scanned, policies_in, reader_scans
 from annotations.trends.subjects import risk_model_named, subject_named
 from annotations.trends.tasks import Measure, ScorePolicies
 from summarizers.errors import BadInput, listed, unknown
@@ -50,6 +49,12 @@ def submit_scoring(
     if latest and is_wanted and latest.arguments == task.to_json():
         return latest
     return enqueue(task, user=user, inline=inline)
+
+
+def score_changes(services: Sequence[Service], job: Job) -> None:
+    """The job has given these services new versions, whose changes a worker should now find."""
+    if services:
+        submit_scoring(services=services, user=job.created_by, again=True)
 
 
 def queue_scoring(dataset: Dataset | None, services: Sequence[Service], *, user: User) -> Job:
@@ -120,12 +125,11 @@ def ask(
         raise BadInput(f"{dataset} is not a history, so it has no dates. Leave out the start and the panel.")
     reader = risk_model_named(model)
     subject, source = subject_named(case, reader) if case else (None, reader)
-    field = {RiskModel: "model", PracticeModel: "classifier"}.get(type(source), "own_case")
     fields = {
         "dataset_id": dataset.pk,
         "subject": subject.key if subject else "",
         "title": subject.line if subject else EVERY_CASE,
-        f"{field}_id": source.pk,
+        f"{field_of(source)}_id": source.pk,
         "by": (by or "year") if dataset.is_history else UNDATED,
         "since": since,
         "panel": panel,

@@ -59,7 +59,8 @@ def asked_with_groups(data: dict[str, Any]) -> Trend:
     if file:
         limits.check_size(file.name, file.size)
     groups = actions.groups_in(file.read(), file.name, data["dataset"]) if file else None
-    return actions.ask(**data | {"groups": groups, "documents": documents})
+    rest = {name: value for name, value in data.items() if name not in ("groups", "documents")}
+    return actions.ask(**rest, groups=groups, documents=documents)
 
 
 class DrawForm(forms.Form):

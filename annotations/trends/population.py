@@ -52,6 +52,10 @@ def state_of(trend: Trend, scan: Scan) -> str:
     return f"{trend.dataset.state} {scan.signature} {sha256(repr(revisions).encode()).hexdigest()}"
 
 
+def is_stale(trend: Trend) -> bool:
+    return trend.state != state_of(trend, scan_for(trend))
+
+
 def check_is_whole(dataset: Dataset) -> None:
     if dataset.unfinished:
         raise BadInput(f"Only part of {dataset} has been imported. Let its import finish, or run it again.")
@@ -104,7 +108,7 @@ class Population:
         has: dict[int, dict[str, Mask]] = defaultdict(dict)
         rows = findings.values_list("course__policy__service", "subject", "since", "until")
         for service, subject, since, until in rows.iterator():
-            mask = self._during(since.timestamp(), until and until.timestamp())
+            mask = self._during(since.timestamp(), until.timestamp() if until else None)
             has[service][subject] = has[service][subject] | mask if subject in has[service] else mask
         return has
 

@@ -5,6 +5,7 @@ from functools import cache
 from hashlib import sha256
 
 from django.db.models import CharField, Count, Exists, Max, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Cast, Coalesce, Concat
 
 from annotations.corpus.models import PUBLISHED, Policy, PolicyVersion
@@ -23,13 +24,18 @@ METHOD = 1
 Source = RiskModel | PracticeModel | OwnCase
 
 
+def field_of(source: Source) -> str:
+    return "model" if isinstance(source, RiskModel) else "own_case" if isinstance(source, OwnCase) else "classifier"
+
+
 def scan_of(source: Source) -> Scan:
     if isinstance(source, OwnCase):
         finder = Finder(source)
         decisions = [sorted(keys) for keys in (finder.accepted, *finder.known)]
-        field, parts = "own_case", [finder.round and finder.round.sha256, source.classification, decisions]
+        parts: list[object] = [finder.round and finder.round.sha256, source.classification, decisions]
     else:
-        field, parts = "model" if isinstance(source, RiskModel) else "classifier", [source.sha256, _rules()]
+        parts = [source.sha256, _rules()]
+    field = field_of(source)
     signature = sha256(repr([METHOD, field, source.pk, parts]).encode()).hexdigest()
     return Scan.objects.get_or_create(signature=signature, defaults={field: source})[0]
 
@@ -65,7 +71,7 @@ def unscanned(scan: Scan, policies: QuerySet[Policy]) -> QuerySet[Policy]:
         policy_key=OuterRef("key"),
         reason=Reason.REMOVED,
     )
-    figures = [
+    figures: list[Combinable | str] = [
         Subquery(versions.annotate(figure=Count("pk")).values("figure")),
         Subquery(versions.annotate(figure=Max("pk")).values("figure")),
         Coalesce(Subquery(removals.order_by().values("dataset").annotate(figure=Count("pk")).values("figure")), 0),

@@ -47,7 +47,7 @@ def import_(
     from annotations.datasets.actions import submit_import
     from annotations.inference.actions import submit_model_import
     from annotations.jobs.uploads import Source
-    from privsum_platform.cli.jobs import run_with_progress, run_with_snapshot
+    from privsum_platform.cli.jobs import run_with_progress, run_with_snapshot, score_history
 
     path = path.resolve()
     name = name or (path.name if path.is_dir() else path.stem)
@@ -72,6 +72,8 @@ def import_(
         inline=True,
     )
     result = run_with_snapshot(job).result
+    if not dry_run:
+        score_history(name)
     for problem in result["problems"]:
         click.echo(f"Error: {problem}", err=True)
     if result["problems"]:

@@ -2,10 +2,8 @@
 
 import json
 import sys
-from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -15,10 +13,6 @@ from summarizers.errors import BadInput, unknown
 from summarizers.io.dates import date_of
 from summarizers.io.names import key_of
 from summarizers.trends.periods import MONTHS
-
-if TYPE_CHECKING:
-    from annotations.corpus.models import Service
-    from annotations.datasets.models import Dataset
 
 
 def _day(context: click.Context, option: click.Parameter, text: str | None) -> date | None:
@@ -113,6 +107,7 @@ def changes(name: str | None, since: date | None, case: str, output: str) -> Non
     from annotations.trends.changes import CAUTION, material, record_of
     from annotations.trends.scans import reader_scans
     from annotations.trends.subjects import subject_named
+    from privsum_platform.cli.jobs import score_policies
     from summarizers.exports.writers import json_lines
 
     dataset = dataset_named(name) if name else None
@@ -121,7 +116,7 @@ def changes(name: str | None, since: date | None, case: str, output: str) -> Non
     subject = subject_named(case, reader_model())[0] if case else None
     if subject and not subject.is_case:
         raise BadInput(f"Changes are listed by case, and {case!r} is a class or a practice. Name a case.")
-    _score(dataset)
+    score_policies(dataset)
     found = material(reader_scans(), None, dataset=dataset, since=since, case=subject.key if subject else "")
     for change in found.iterator(500):
         if output == "jsonl":
@@ -146,6 +141,7 @@ def compare(name: str, names: tuple[str, ...], on: date | None, output: str) -> 
     from annotations.datasets.queries import dataset_named
     from annotations.trends.comparing import services_of, table_of
     from annotations.trends.scans import reader_scans
+    from privsum_platform.cli.jobs import score_policies
 
     services = services_of(dataset := dataset_named(name))
     if on and not dataset.is_history:
@@ -155,17 +151,6 @@ def compare(name: str, names: tuple[str, ...], on: date | None, output: str) -> 
         if stranger := next((one for one in names if key_of(one) not in known), None):
             raise unknown("service", stranger, services.order_by("name").values_list("name", flat=True)[:5000])
         services = services.filter(pk__in=[known[key_of(one)] for one in names])
-    _score(None if names else dataset, list(services) if names else [])
+    score_policies(None if names else dataset, list(services) if names else [])
     sys.stdout.buffer.writelines(table_of(services, reader_scans(), on, output))
     click.echo("This is a model's reading. A 0 means that it found no such clause, not that there is none.", err=True)
-
-
-def _score(dataset: "Dataset | None", services: "Sequence[Service]" = ()) -> None:
-    from annotations.trends.actions import submit_scoring
-    from annotations.trends.population import check_is_whole
-    from privsum_platform.cli.jobs import run_with_progress
-
-    if dataset:
-        check_is_whole(dataset)
-    if job := submit_scoring(dataset, services, user=None, inline=True):
-        run_with_progress(job)

@@ -121,7 +121,7 @@ def _numbered(number: int) -> "Watch":
 
 def _check(one: "Watch") -> None:
     from annotations.watching.actions import start_check
-    from privsum_platform.cli.jobs import run_with_progress, run_with_snapshot
+    from privsum_platform.cli.jobs import run_with_progress, run_with_snapshot, score_history
 
     before = one.checks.order_by("pk").values_list("job", flat=True).last()
     job = start_check(one, inline=True)
@@ -134,3 +134,4 @@ def _check(one: "Watch") -> None:
     click.echo(f"{one}: {ended}")
     if ended.import_job:
         run_with_snapshot(ended.import_job)
+        score_history(one.dataset)

@@ -13,15 +13,17 @@ from summarizers.systems.risk.terms import STEM_LETTERS
 
 _FILLER = """
 a all also an and any anyone anything are as at be been being by can could did do does ever for from had has have if in
-is it its may might must of on or other our s shall should such t that the their them they this those these to under us
-was we which who will with would yes you your
+is it its may might must of on or other our s shall should sometimes such t that the their them they this those these to
+under us was we which who will with would yes you your
 """
 FILLER = frozenset(_FILLER.split())
 IRREGULAR = {"sold": "sell", "sale": "sell", "kept": "keep", "gave": "give", "sent": "send", "told": "tell"}
 ENDING = re.compile(r"(?<=\w\w)(?:e|es|ed|ing|(?<!s)s)$")
+# These deny nothing, and say nothing of the subject.
 NO_DENIAL = pattern(
     r"""(?:not|without)\ (?:be(?:ing)?\ )?limit\w+|not\ only|or\ not?\b|no\ (?:later|more|less|longer|fewer)\ than
-    |(?-i:Do\ Not\ (?:Track|Sell))|no\ matter|not\ (?:to\ )?exceed|\bno\.\ ?\d|at\ no\ (?:cost|charge)|without\ delay"""
+    |(?-i:Do\ Not\ (?:Track|Sell))|no\ matter|not\ (?:to\ )?exceed|\bno\.\ ?\d|at\ no\ (?:cost|charge)|without\ delay
+    |reserves?\ the\ right|from\ time\ to\ time"""
 )
 DENIAL = pattern(
     r"""\b(?:no\ longer|not|no|never|cannot|neither|none|nothing|nobody)\b|(?:\bca|\bwo)?n['’]t\b
@@ -36,7 +38,7 @@ EXCEPTION = pattern(r"\b(?:except|unless|other\ than|apart\ from)\b")
 LIMIT = pattern(r"\b(?:except|unless|other\ than|apart\ from|without|until|longer|beyond|under)\b")
 LIMITED = pattern(r"\b(?:only|solely|must|requir\w+|before|need|at\ least)\b")
 THEIRS = pattern(
-    r"""^(?:(?!\byou\b).)*?(?:\bwe\b|\b(?:not|never)\ (?:be\ )?(?:sold|shared|disclosed))
+    r"""^(?:(?!\byou\b).)*?(?:\bwe\b|\b(?:not|never)\ (?:be\ )?(?:sold|\w+ed))
     |^(?!you\b)\w+\ (?:does|will|never)"""
 )
 CONSENT = pattern(r"\b(?:consent|permission|agree|authori[sz])")
@@ -101,15 +103,14 @@ def is_reversed(old: str, new: str) -> bool:
         return False
     if yes.stems == no.stems and len(yes.sequence) == len(no.sequence):
         return True
-    if no.contexts(denied=True).isdisjoint(yes.contexts(denied=False)):
-        return False
-    # With one word in place of another, a denial may say the same: "not public" and "private".
     lost, gained = (Counter(one.sequence) - Counter(other.sequence) for one, other in ((yes, no), (no, yes)))
-    alike = likeness(old, new)
-    if alike >= SAME_STATEMENT and not (lost and gained) and (lost + gained).total() <= MOST_APART:
+    is_turned, alike = not no.contexts(denied=True).isdisjoint(yes.contexts(denied=False)), likeness(old, new)
+    # With one word in place of another, a denial may say the same: "not public" and "private".
+    is_near = alike >= SAME_STATEMENT and not (lost and gained) and (lost + gained).total() <= MOST_APART
+    if is_near and is_turned:
         return True
+    is_same = is_near or (is_turned and yes.sequence[:1] == no.sequence[:1] and alike >= SAME_PRACTICE)
     has_condition = bool(CONSENT.search(affirming) and LIMIT.search(denying))
-    is_same = yes.sequence[:1] == no.sequence[:1] and alike >= SAME_PRACTICE
     return is_same and not has_condition and bool(THEIRS.search(denying)) and _is_about_a_promise(old, new)
 
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import suppress
+from itertools import compress
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from summarizers.systems.categories.classifier import Classifier
 from summarizers.systems.reading import Verdicts, show
 from summarizers.systems.risk.passages import Passages
 from summarizers.systems.risk.protocol import NO_CASE, Assessment
-from summarizers.systems.risk.readability import Unreadable
+from summarizers.systems.risk.readability import unreadable_languages
 from summarizers.systems.risk.shipped.claims import claims
 from summarizers.systems.risk.successive import Successive
 from summarizers.systems.risk.trained import Trained
@@ -40,8 +40,13 @@ class RiskFinder:
 
     def read(self, documents: Sequence[Document]) -> list[Reading | None]:
         contracts = [Contract((document,)) for document in documents]
-        self._successive.expect([contract for contract in contracts if contract.sentences])
-        return list(map(self._reading, contracts))
+        card = self._trained.card
+        readable = [bool(one.documents[0].boundaries) and not unreadable_languages(card, one) for one in contracts]
+        self._successive.expect(list(compress(contracts, readable)))
+        return [
+            _lines_in(one, self._successive.read(one)) if is_read else None
+            for one, is_read in zip(contracts, readable, strict=True)
+        ]
 
     def nearness(self, subject: str, document: Document) -> Scores:
         contract, head = Contract((document,)), self._trained.case_head
@@ -51,12 +56,6 @@ class RiskFinder:
             return np.array([claim.nearness(sentence.text) for sentence in contract.sentences])
         columns = [subject in (case.key, CLASS + case.classification) for case in head.cases]
         return head.scorer.margins(head.lexicon.rows(Passages([contract])).topical)[:, columns].max(axis=1)
-
-    def _reading(self, contract: Contract) -> Reading | None:
-        with suppress(Unreadable):
-            if contract.sentences:
-                return _lines_in(contract, self._successive.read(contract))
-        return None
 
 
 def _lines_in(contract: Contract, assessment: Assessment) -> Reading:

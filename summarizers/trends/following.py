@@ -1,7 +1,9 @@
 """Following one policy through its versions says when it had each subject, and what changed."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -12,7 +14,7 @@ from summarizers.trends.material import ADDED, CHANGED, Change, Side, material_c
 from summarizers.types import Document, wording_of
 
 READ_AT_ONCE, HELD_AT_ONCE = 12, 100
-MEMO_CHARACTERS, MOST_READINGS = 6_000_000, 500
+MEMO_CHARACTERS, MOST_READINGS = 4_000_000, 200
 # A change that is undone sooner than this is the archive seeing two variants of a page.
 SETTLED, BRIEF = timedelta(days=90), timedelta(days=3)
 
@@ -64,7 +66,7 @@ class Follower:
         course, standing, waiting = Course(), dict[str, Spell](), list(removals)
         compared: dict[tuple[Hashable, Hashable], list[Change]] = {}
         last: tuple[Version, Side] | None = None
-        with self._memo.in_use():
+        with self._memo.in_use(), _few_collections():
             for version, reading in self._readings(versions):
                 while waiting and waiting[0] <= version.date:
                     _step(course, standing, waiting.pop(0), version.id, None)
@@ -99,6 +101,17 @@ class Follower:
             yield from ((version, readings[version.content]) for version in held)
             if len(readings) > MOST_READINGS:
                 readings = {version.content: readings[version.content] for version in held}
+
+
+@contextmanager
+def _few_collections() -> Iterator[None]:
+    """Versions make many small objects and no cycles. Looking for those would take a fifth of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _step(course: Course, standing: dict[str, Spell], date: datetime, version: int, reading: Reading | None) -> None:

@@ -234,7 +234,8 @@ def _went_to_the_opposite_list(old: Side, new: Side, first: int, second: int, pa
 
 def _has_moved_its_denial(old: Clause, new: Clause) -> bool:
     """A denial may move from a list's items into its lead-in."""
-    return refusals(old.own) != refusals(new.own) and refusals(old.text) == refusals(new.text)
+    own = refusals(new.own) - refusals(old.own)
+    return own * (refusals(f"{new.before} {new.after}") - refusals(f"{old.before} {old.after}")) < 0
 
 
 def _is_prose(text: str) -> bool:

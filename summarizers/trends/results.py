@@ -63,7 +63,8 @@ class Prevalence:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         parts: dict[str, Any] = {"cases": Subject, "periods": PeriodRow, "rows": Row}
-        return cls(**data | {name: [kind(**one) for one in data[name]] for name, kind in parts.items()})
+        lists: dict[str, Any] = {name: [kind(**one) for one in data[name]] for name, kind in parts.items()}
+        return cls(**data | lists)
 
     @property
     def groups(self) -> list[str]:
@@ -75,6 +76,6 @@ def rows_of(tally: Tally, subjects: Sequence[Subject], periods: Sequence[Period]
     places = sorted(tally.services, key=lambda place: (place[0], place[1] is not None, place[1]))
     shares = ((subject.key, place, tally.share(subject.key, place)) for subject in subjects for place in places)
     return [
-        Row(key, periods[number].name, group, corrected=bool(share.checked), **vars(share) | {"ci": list(share.ci)})
+        Row(key, periods[number].name, group, corrected=bool(share.checked), **vars(share))
         for key, (number, group), share in shares
     ]

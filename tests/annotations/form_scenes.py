@@ -15,6 +15,7 @@ from annotations.jobs.actions import cancel
 from annotations.jobs.models import Job
 from annotations.operations.people import password_link
 from annotations.studies.models import Stimulus, Study
+from annotations.trends.models import Course
 from tests.annotations.forms import forms_in
 from tests.annotations.rest.support import upload, zipped
 from tests.annotations.studies.support import Visitor
@@ -180,6 +181,11 @@ def judging_counted(world):
     return page(world, "/studies/{study}/judge/?model=chat:model=any&further=0")
 
 
+def unscored_versions(world):
+    Course.objects.all().delete()
+    return page(world, "/trends/changes/")
+
+
 def deletable_policy(world):
     version = world.admin.made("policies/", text=CALM, service="Fleeting")
     return page(world, f"/site/policies/{version['policy']}/delete/")
@@ -212,6 +218,7 @@ SCENES = [
     prelabels_counted,
     judging_counted,
     report_out_of_date,
+    unscored_versions,
     deletable_policy,
     deletable_experiment,
 ]

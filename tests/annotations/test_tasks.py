@@ -20,6 +20,8 @@ from annotations.jobs.models import QUEUES, Job
 from annotations.jobs.tasks import TASKS
 from annotations.own_cases.models import OwnCase
 from annotations.studies.models import Study
+from annotations.trends.actions import ask
+from annotations.trends.population import scan_for
 from annotations.workbench.models import Project
 from summarizers.evaluation.plan import Plan
 from summarizers.evaluation.presentation import Presentation
@@ -91,6 +93,9 @@ def test_every_task_opens_as_it_was_stored_and_has_a_handler_that_takes_it(pract
     stored.append(("study-judge", dict(stored)["study-report"] | chat | {"further": 0, "reads_policies": False}))
     stored += [(kind, {"parcel": SOURCE, "lease": "a"}) for kind in ("import-services", "import-versions")]
     stored += [(kind, {"check": 1, "address": "https://example.com/"}) for kind in ("watch-check", "watch-visit")]
+    trend = ask(practices)
+    stored.append(("findings", {"scans": [scan_for(trend).pk], "what": "all"}))
+    stored.append(("prevalence", {"trend": trend.pk, "scan": scan_for(trend).pk}))
     assert {kind for kind, _ in stored} == TASKS.keys()
     for kind, arguments in stored:
         task = Job(kind=kind, arguments=arguments).task

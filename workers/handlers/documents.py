@@ -18,6 +18,7 @@ from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
 from annotations.jobs.models import Job, Status
 from annotations.operations import audit
+from annotations.trends.actions import score_changes
 from annotations.workbench.actions.projects import follow_new_versions
 from summarizers.corpora.corpus import read_loose_documents
 from summarizers.corpora.formats import tosdr
@@ -71,6 +72,7 @@ def handle(lease: Lease, task: ReadDocuments) -> None:
     if not added:
         raise BadInput("\n".join(problems or notes))
     follow_new_versions(lease.job.created_by)
+    score_changes([one.version.policy.service for one in added if one.replaces], lease.job)
     if len(incoming) == 1 and added[0].is_new and not added[0].replaces:
         policy = added[0].version.policy
         Policy.objects.filter(pk=policy.pk).update(resembles=lookalike(policy, document))

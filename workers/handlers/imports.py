@@ -10,6 +10,7 @@ from annotations.datasets.report import ImportReport
 from annotations.datasets.tasks import ImportFiles
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
+from annotations.trends.actions import submit_scoring
 from annotations.workbench.actions.projects import follow_new_versions
 from summarizers.corpora.corpus import Corpus
 from summarizers.corpora.hints import NeedsHint
@@ -81,6 +82,8 @@ def _run(lease: Lease, importer: Importer | HistoryImporter, request: Request) -
         stored = dataset if report.changed and not request.dry_run else None
         if stored:
             follow_new_versions(job.created_by)
+        if stored and stored.is_history and not job.inline:  # A command scores it after the snapshot.
+            submit_scoring(stored, user=job.created_by, again=True)
         lease.succeed(
             url=stored.get_absolute_url() if stored else "",
             notes=[

@@ -8,6 +8,7 @@ from annotations.corpus.tasks import ReadDocuments
 from annotations.datasets.actions import submit_import
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
+from annotations.trends.actions import score_changes
 from annotations.watching import actions
 from annotations.watching.models import Check, Kind, Outcome, Watch
 from annotations.watching.tasks import RunCheck, Visit
@@ -118,6 +119,7 @@ def _store(lease: Lease, check: Check, policy: Policy | None, file: Original, do
             check.version = added.version
             check.save(update_fields=["version"])
             follow_new_versions(lease.job.created_by)
+            score_changes([added.version.policy.service] * added.replaces, lease.job)
     return added.version.policy
 
 

@@ -4,11 +4,11 @@ from django.http import HttpResponseBase
 from rest_framework import serializers
 
 from annotations.corpus.models import Service
-from annotations.datasets.models import Dataset
+from annotations.datasets.queries import dataset_named
 from annotations.inference.withholding import WITHHELD, is_withheld
 from annotations.jobs.models import Job
 from annotations.rest.access import Who
-from annotations.rest.bodies import Body, ById, Data, choice
+from annotations.rest.bodies import Body, ById, ByName, Data, choice
 from annotations.rest.errors import Refusal
 from annotations.rest.jobs import starts
 from annotations.rest.listing import IdFilter, one_page, one_page_of
@@ -25,7 +25,7 @@ UNSCANNED = "Some of these policies have not been scored yet. POST them to scans
 
 
 class Scope(Body):
-    dataset = ById(Dataset.objects.all, required=False, help_text="For admins only.")
+    dataset = ByName(dataset_named, required=False, help_text="For admins only.")
     services = serializers.ListField(
         child=ById(Service.objects.published().all), required=False, max_length=MOST_SERVICES
     )
@@ -79,7 +79,7 @@ class MaterialChangeRow(Shown):
 
 
 class MaterialChangeFilters(django_filters.FilterSet):
-    dataset = IdFilter("service__collection__dataset")
+    dataset = django_filters.CharFilter("service__collection__name")
     service = IdFilter()
     case = django_filters.CharFilter("subject")
     since = django_filters.DateFilter("date", lookup_expr="date__gte", input_formats=["%Y-%m-%d"])

@@ -5,10 +5,10 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotations.accounts.models import User
-from annotations.datasets.models import Dataset
+from annotations.datasets.queries import dataset_named
 from annotations.jobs.models import Job
 from annotations.rest.access import Who
-from annotations.rest.bodies import Body, ById, Data, Id, Upload, choice, flag, strings, text, whole
+from annotations.rest.bodies import Body, ById, ByName, Data, Id, Upload, choice, flag, strings, text, whole
 from annotations.rest.errors import Refusal
 from annotations.rest.jobs import starts
 from annotations.rest.listing import FlagFilter, IdFilter, one_page, one_page_of
@@ -18,13 +18,13 @@ from annotations.trends import actions, verdicts
 from annotations.trends.forms import asked_with_groups
 from annotations.trends.models import Question, Sample, Trend
 from annotations.trends.points import Point
-from annotations.trends.population import sample_of, scan_for, state_of
+from annotations.trends.population import is_stale, sample_of
 from summarizers.stats.ppi import FEWEST
 from summarizers.trends.periods import MONTHS
 
 
 class NewTrend(Body):
-    dataset = ById(Dataset.objects.all)
+    dataset = ByName(dataset_named)
     case = text("A case's key, an own case's name, class:NAME or practice:NAME. Every case, if left out.")
     model = text("A trained risk model's name. The reader's, if left out.")
     by = choice(MONTHS, "year, if left out.")
@@ -83,7 +83,7 @@ class TrendInFull(TrendBrief):
         fields = [*TrendBrief.Meta.fields, "is_stale", "sample", "files", "results"]
 
     def get_is_stale(self, trend: Trend) -> bool:
-        return trend.state != state_of(trend, scan_for(trend))
+        return is_stale(trend)
 
     def get_sample(self, trend: Trend) -> int | None:
         return sample.pk if (sample := sample_of(trend)) else None

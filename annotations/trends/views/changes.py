@@ -40,7 +40,7 @@ def changes(request: HttpRequest) -> HttpResponse:
     is_whole = is_scanned(scans, policies_in(form.cleaned_data["dataset"]))
     jobs = Job.objects.visible_to(user_of(request)).unfinished().of(ScorePolicies).filter(parent=None)
     context = {"form": form, "page": page, "is_whole": is_whole, "job": None if is_whole else jobs.first()}
-    context |= {"cases": list(filter(matters, cases_of(scans))), "caution": CAUTION}
+    context |= {"cases": [case for case in cases_of(scans) if matters(case)], "caution": CAUTION}
     return render(request, "trends/changes.html", context)
 
 

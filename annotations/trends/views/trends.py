@@ -1,4 +1,5 @@
 from functools import partial
+from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -14,7 +15,7 @@ from annotations.trends import actions
 from annotations.trends.forms import DrawForm, TrendForm, checked
 from annotations.trends.models import Trend, TrendFile
 from annotations.trends.points import Point
-from annotations.trends.population import sample_of, scan_for, state_of
+from annotations.trends.population import is_stale, sample_of
 from annotations.trends.verdicts import LARGEST_SIZE, USUAL_SIZE
 from summarizers.errors import BadInput
 from summarizers.reports.files import FILES
@@ -38,7 +39,7 @@ def new(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             trend = form.ask()
-            if trend.state != state_of(trend, scan_for(trend)):
+            if is_stale(trend):
                 actions.submit_measuring(trend, user=user_of(request))
             return redirect(trend)
         except BadInput as error:
@@ -50,7 +51,7 @@ def new(request: HttpRequest) -> HttpResponse:
 @admins_only
 def trend(request: HttpRequest, pk: int) -> HttpResponse:
     trend = get_object_or_404(Trend.objects.select_related("dataset__collection", "job"), pk=pk)
-    context = {"trend": trend, "sample": sample_of(trend), "is_stale": trend.state != state_of(trend, scan_for(trend))}
+    context: dict[str, Any] = {"trend": trend, "sample": sample_of(trend), "is_stale": is_stale(trend)}
     if results := trend.results:
         names = trend.files.values_list("name", flat=True)
         addresses = {name: reverse("trends:file", args=[pk, name]) for name in names}

@@ -18,7 +18,7 @@ from summarizers.types import Contract
 LEAST_READ = 1 / 2
 MULTILINGUAL_READS = tuple(NEGATIONS)
 
-_languages_of = remembered(languages_of)
+_languages_of, _language_of = remembered(languages_of), remembered(language_of)
 
 
 class Unreadable(BadInput):
@@ -77,7 +77,7 @@ def foreign_sentences(card: Card, contract: Contract) -> NDArray[np.bool_]:
     is_foreign = [not _reads_enough(card, one.text) for one in contract.documents]
     for number, sentence in enumerate(contract.sentences if any(foreign) else ()):
         if foreign[at := sentence.document]:
-            if language := language_of(sentence.text):
+            if language := _language_of(sentence.text):
                 is_foreign[at] = language not in card.languages
             mask[number] = is_foreign[at]
     return mask

@@ -20,7 +20,7 @@ from summarizers.systems.risk.trained import Trained
 from summarizers.types import Boundary, Contract, Progress, Scores, silent
 
 REACH = max(NEIGHBOUR_WEIGHTS)
-MOST_KEPT = 40_000
+MOST_KEPT = 25_000
 
 
 class Successive:
@@ -29,8 +29,9 @@ class Successive:
     def __init__(self, trained: Trained) -> None:
         model: Any = trained.model
         is_kept = isinstance(model, ContextualModel) and model.head and not model.encoder
-        self._kept: Any = _KeptScores(model) if is_kept else None
-        self.read = replace(trained, model=self._kept or model).read
+        self._kept = _KeptScores(model) if is_kept else None
+        reading: Any = self._kept or model
+        self.read = replace(trained, model=reading).read
 
     def expect(self, contracts: Sequence[Contract]) -> None:
         """Score the new sentences of several versions at once, which is quicker. Each contract is one version."""
@@ -50,7 +51,7 @@ class _KeptScores:
         if len(self._scores) > MOST_KEPT:
             known = self._scores
             self._scores = {key: known[key] for _, keys in self._expected.values() for key in keys if key in known}
-        excerpts, places, size = [], {}, 0
+        excerpts, places, size = [], dict[Hashable, int](), 0
         for passages, keys in self._expected.values():
             if new := [at for at, key in enumerate(keys) if key not in self._scores and key not in places]:
                 excerpt, numbers = _excerpt(passages, np.array(new))
@@ -85,7 +86,10 @@ class _KeptLeaves:
         self._splits = {column: np.array(sorted(own)) for column, own in splits.items() if column != CASE_COLUMN}
 
     def predict(self, features: Table, **settings: Any) -> Scores:
-        bins = [features[:, CASE_COLUMN], *(own.searchsorted(features[:, at]) for at, own in self._splits.items())]
+        bins: list[Any] = [
+            features[:, CASE_COLUMN],
+            *(own.searchsorted(features[:, at]) for at, own in self._splits.items()),
+        ]
         keys = [row.tobytes() for row in np.column_stack(bins).astype(np.uint16)]
         if len(self._sums) > MOST_KEPT:
             self._sums = {key: self._sums[key] for key in keys if key in self._sums}

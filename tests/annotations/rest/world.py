@@ -22,6 +22,7 @@ class World:
         self.annotator, self.reviewer, self.outsider = map(Script, ("ann", "rae", "otto"))
         for part in (self._read, self._train, self._evaluate, self._teach, self._annotate, self._study, self._watch):
             part(folder)
+        self._measure()
         self._first(audit_entry="audit/")
 
     def _note(self, **things):
@@ -109,6 +110,17 @@ class World:
         api.expect(200, "post", f"jobs/{job['id']}/cancel/")
         end_abandoned_checks()
         self._first(watch="watches/", check="checks/")
+
+    def _measure(self):
+        api, ann = self.admin, self.annotator
+        first = ann.made("policies/", text=f"{CALM} We do not sell your personal data.", service="Turncoat")
+        ann.job(f"policies/{first['policy']}/versions/", text=f"{CALM} We sell your personal data.")
+        api.job("scans/", services=[self.ids["service"]])
+        trend = api.made("prevalence/", dataset="terms", case="forced-arbitration")
+        api.job(f"prevalence/{trend['id']}/draw/", size=10)
+        self._first(sample="samples/", sample_question="sample-questions/", material_change="material-changes/")
+        api.expect(200, "patch", f"samples/{self.ids['sample']}/", checkers=[ann.user.pk])
+        self._note(trend=trend)
 
     def _study(self, folder):
         api = self.admin

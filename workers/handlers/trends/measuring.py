@@ -70,11 +70,12 @@ def _counted(trend: Trend, scan: Scan, population: Population) -> Prevalence:
 
 def _tracked(trend: Trend, population: Population, samples: list[Sample]) -> Iterator[Tracked]:
     for members in population.members():
-        has, questions = population.subjects_of(members, trend.subject), defaultdict(dict)
+        has = population.subjects_of(members, trend.subject)
+        questions: dict[int, dict[tuple[str, str], Asked]] = defaultdict(dict)
         for sample in samples:
             own = sample.questions.filter(service__in=[one.pk for one in members])
-            for service, key, *asked in own.values_list("service", "key", "draw", "verdict"):
-                questions[service][sample.subject, key] = Asked(*asked)
+            for service, key, number, verdict in own.values_list("service", "key", "draw", "verdict"):
+                questions[service][sample.subject, key] = Asked(number, verdict)
         for member in members:
             texts = population.texts_of(member) if member.pk in questions else {}
             asked_in = {

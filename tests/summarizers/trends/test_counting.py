@@ -1,0 +1,85 @@
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from statsmodels.stats.proportion import proportion_confint
+
+from summarizers.errors import BadInput
+from summarizers.trends.counting import Asked, Tally, Tracked, estimated, rank_of
+from summarizers.trends.groups import read_groups
+from summarizers.trends.periods import periods_of
+
+KEYS = {"acme": "acme", "brill-io": "brill-io"}
+
+
+def test_a_period_is_taken_at_its_end_and_the_last_where_the_history_ends():
+    first, last = datetime(2023, 11, 5, tzinfo=UTC), datetime(2024, 4, 2, tzinfo=UTC)
+    ends = {one.name: f"{one.moment:%m-%d %H}" for by in ("year", "quarter") for one in periods_of(first, last, by)}
+    assert ends == {
+        "2023": "12-31 23",
+        "2024": "04-02 00",
+        "2023-Q4": "12-31 23",
+        "2024-Q1": "03-31 23",
+        "2024-Q2": "04-02 00",
+    }
+    assert [one.name for one in periods_of(first, last, "month")][1:4] == ["2023-12", "2024-01", "2024-02"]
+
+
+def test_an_unchecked_share_has_wilsons_interval():
+    assert estimated(212, 66, []).ci == pytest.approx(proportion_confint(66, 212, method="wilson"))
+    assert not estimated(212, 66, [(True, False)] * 9).checked
+
+
+def tallied(questions, count=100):
+    """The model finds it in every other service. `questions` has what was asked, in the random order."""
+    tally, ranks = Tally(1, ["x"]), sorted(rank_of("d", str(number)) for number in range(count))
+    for at, rank in reversed(list(enumerate(ranks))):
+        asked = {("x", 0): questions[at]} if at < len(questions) and questions[at] else {}
+        tally.add(Tracked(rank, None, np.ones(1, bool), {"x": np.array([at % 2 == 0])}, asked))
+    return tally.share("x", (0, None))
+
+
+def test_only_a_finished_draw_without_gaps_corrects_a_share():
+    first, yes, waiting = [Asked(1, False)] * 12, Asked(2, True), Asked(2, None)
+    assert tallied([*first[:11], Asked(1, None)]).checked == 0
+    assert tallied([*first, yes, yes, waiting]).checked == 12
+    assert tallied([*first, yes, yes, None, yes]).checked == 14
+    share = tallied(first)
+    assert (share.found, share.share, share.missed, share.mistaken) == (50, 0, 0, 6)
+
+
+def test_a_corrected_interval_covers_the_truth_where_the_models_own_does_not():
+    draw, covered, raw = np.random.default_rng(0), [], []
+    truth = draw.random(300) < 0.4
+    model = np.where(truth, draw.random(300) < 0.6, draw.random(300) < 0.05)
+    for _ in range(1500):
+        sample = draw.choice(300, 40, replace=False)
+        for own, answers in ((covered, list(zip(truth[sample], model[sample], strict=True))), (raw, [])):
+            low, high = estimated(300, int(model.sum()), answers).ci
+            own.append(low <= truth.mean() <= high)
+    assert 0.93 <= np.mean(covered) <= 0.97 and not any(raw)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        b"service,group\nAcme,Shops\nBrill.io,Games\n",
+        "Our sectors\n\nCompany; Sector \r\n ACME ;Shops\r\n\r\nbrill io;Games\r\nAcme;shops\r\n".encode("utf-16"),
+        b'{"service": "acme", "size": "Shops"}\n{"service": "brill-io", "size": "Games"}',
+    ],
+)
+def test_groups_read_as_people_save_them(table):
+    assert read_groups(table, "g", KEYS) == ({"acme": "Shops", "brill-io": "Games"}, [])
+
+
+@pytest.mark.parametrize(
+    ("table", "problem"),
+    [
+        (b"service,group\nAcme,Shops\nacme,Games", "row 3: acme is in both 'Shops' and 'Games'"),
+        (b"service,sector,country\nAcme,Shops,UK", "Call that column group"),
+        (b"service,group\nZed,Shops", "gives no service of the dataset a group. It has Zed."),
+    ],
+)
+def test_unclear_groups_are_refused(table, problem):
+    with pytest.raises(BadInput, match=problem):
+        read_groups(table, "g.csv", KEYS)
