@@ -67,8 +67,7 @@ def figures(people: Marks, model: Marks) -> Iterator[Figure]:
             rows = replayed(truth, found, size)
             covers, error, width = rows.mean(axis=0)
             detail = f"(by case {rows[:, 0].min():.0f} to {rows[:, 0].max():.0f}; off by {error:.1f}, {width:.1f} wide)"
-            most = 97 if name == "common" else None
-            yield Figure(f"{what}, {size} checked: covered", covers, "%", at_least=93, at_most=most, detail=detail)
+            yield Figure(f"{what}, {size} checked: covered", covers, "%", at_least=93, at_most=97, detail=detail)
 
 
 def run() -> Iterator[Figure]:

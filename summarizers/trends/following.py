@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from summarizers.io.memo import Memo
 from summarizers.trends.findings import Finder, Found, Reading
-from summarizers.trends.material import ADDED, CHANGED, Change, Side, material_changes, matters
+from summarizers.trends.material import ADDED, CHANGED, REMOVED, Change, Side, material_changes, matters
 from summarizers.types import Document, wording_of
 
 READ_AT_ONCE, HELD_AT_ONCE = 12, 100
@@ -136,11 +136,16 @@ def settled(changes: Sequence[Dated]) -> list[Dated]:
     for one in changes:
         sides = frozenset(wording_of(side.text) for side in (one.change.before, one.change.after) if side)
         own = runs[sides if one.change.kind == CHANGED else one.change.subject]
-        if own and one.date - own[-1][-1].date <= SETTLED:
+        if own and (one.date - own[-1][-1].date <= SETTLED or _brings_back(one.change, own[-1][-1].change)):
             own[-1].append(one)
         else:
             own.append([one])
     return sorted((one for own in runs.values() for run in own for one in _kept(run)), key=lambda one: one.date)
+
+
+def _brings_back(change: Change, last: Change) -> bool:
+    """A clause that returns word for word was hardly ever withdrawn, however long the archive missed it."""
+    return bool(last.kind == REMOVED and last.before and change.after and last.before.text == change.after.text)
 
 
 def _kept(run: Sequence[Dated]) -> Sequence[Dated]:

@@ -34,6 +34,8 @@ PASSAGE_SENTENCES = 2
 RAREST_STEMS, MOST_TRIED = 5, 40
 # A version that is this much shorter than its neighbour, in share and in characters, was probably recorded in part.
 PARTIAL, FEWEST_LOST = 0.5, 3000
+# It need not be as short if nearly all its sentences are the neighbour's.
+EXCERPT, PARTIAL_EXCERPT = 0.9, 0.75
 PARTY = re.compile(r"\b(?:we|our|us|you|your)\b", re.I)
 
 _wording = remembered(wording_of)
@@ -100,6 +102,10 @@ class Side:
         gone = ((text, number) for text, number in self.numbers.items() if text not in other.numbers)
         return {_wording(text): number for text, number in gone if ends[number].end not in headings}
 
+    def kept_in(self, other: "Side") -> float:
+        """Return the share of its sentences that the other has too."""
+        return len(self.numbers.keys() & other.numbers.keys()) / len(self.numbers)
+
     def counterpart(self, text: str) -> tuple[float, int]:
         """Return the greatest share of the text's stems that one passage has, and the sentence most like it."""
         wanted, own = statement_of(text).stems, [statement_of(one).stems for one in self.texts]
@@ -120,8 +126,7 @@ def material_changes(old: Side, new: Side, finder: Finder, *, reversals: bool) -
     subjects = {one.key: one for one in finder.subjects if one.key in old.reading or one.key in new.reading}
     subjects = {key: subject for key, subject in subjects.items() if matters(subject)}
     changes = list(_edited(old, new, _pairs(old, new, gone, come), subjects, reversals=reversals))
-    short, long = sorted(len(side.document.text) for side in (old, new))
-    if short > PARTIAL * long or long - short < FEWEST_LOST:
+    if not _is_one_partial(old, new):
         for key, subject in subjects.items():
             if key not in old.reading and (change := _only_in(new, old, set(come), subject, finder)):
                 changes.append(change)
@@ -144,6 +149,13 @@ def _claim(subject: Subject) -> Claim | None:
     return claim_of(Case(subject.key, subject.line, subject.topic, subject.classification))
 
 
+def _is_one_partial(old: Side, new: Side) -> bool:
+    short, long = sorted((old, new), key=lambda side: len(side.document.text))
+    size, whole = len(short.document.text), len(long.document.text)
+    share = PARTIAL_EXCERPT if short.kept_in(long) >= EXCERPT else PARTIAL
+    return size <= share * whole and whole - size >= FEWEST_LOST
+
+
 def _only_in(having: Side, lacking: Side, changed: set[int], subject: Subject, finder: Finder) -> Change | None:
     """Return the subject as added to `having`, unless the other side may say it in other words."""
     clauses, claim = having.reading[subject.key], _claim(subject)
@@ -164,7 +176,7 @@ def _only_in(having: Side, lacking: Side, changed: set[int], subject: Subject, f
 
 def _has_nothing_near(side: Side, other: Side, subject: Subject, finder: Finder) -> bool:
     """The less of its text a version shares with the other, the likelier it is to have reworded the clause."""
-    kept = len(side.numbers.keys() & other.numbers.keys()) / len(side.numbers)
+    kept = side.kept_in(other)
     nearest = finder.nearness(subject.key, side.document).max() if kept >= REPLACED else math.inf
     return bool(nearest < (NEAR if kept >= REWRITTEN else NEAR_IN_A_REWRITE))
 
@@ -245,4 +257,4 @@ def _is_prose(text: str) -> bool:
 def _has_other_lines(old: Side, new: Side, key: str) -> bool:
     before, after = (side.reading.get(key, ()) for side in (old, new))
     is_risk = len(before) == len(after) == 1 and before[0].classification in RISKY
-    return is_risk and before[0].line != after[0].line
+    return is_risk and before[0].line != after[0].line and likeness(before[0].quote, after[0].quote) >= SAME_TERM

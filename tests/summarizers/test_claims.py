@@ -68,6 +68,13 @@ def read(text, budget=None):
         ("short-time-to-sue", "A claim must be filed within ONE (1) YEAR.", "You have only one year to bring a claim"),
         ("trains-ai", TRAINS, "They can use your content or data to train AI"),
         ("trains-ai", "We do not use your messages to train AI models.", None),
+        ("trains-ai", "You and your staff may use your fine-tuning data and the fine-tuned models.", None),
+        ("trains-ai", "Our models may produce content that echoes such data as was used to train the models.", None),
+        (
+            "trains-ai",
+            "If you have expressly opted in, we use your chats to train our models.",
+            "They can use your content or data to train AI, if you allow it",
+        ),
         ("trains-ai", "You may not use our content or such data to train AI models.", None),
         (
             "no-ai-training",

@@ -48,16 +48,18 @@ def test_only_a_finished_draw_without_gaps_corrects_a_share():
     assert (share.found, share.share, share.missed, share.mistaken) == (50, 0, 0, 6)
 
 
-def test_a_corrected_interval_covers_the_truth_where_the_models_own_does_not():
+@pytest.mark.parametrize(("size", "most"), [(100, 0.97), (30, 0.985)])
+def test_a_corrected_interval_covers_the_truth_where_the_models_own_does_not(size, most):
+    """A small sample's is a little wide, since it allows for mistakes that the sample did not show."""
     draw, covered, raw = np.random.default_rng(0), [], []
-    truth = draw.random(300) < 0.4
-    model = np.where(truth, draw.random(300) < 0.6, draw.random(300) < 0.05)
     for _ in range(1500):
-        sample = draw.choice(300, 40, replace=False)
+        truth = draw.random(300) < draw.uniform(0.4, 0.7)
+        model = np.where(truth, draw.random(300) < 0.5, draw.random(300) < 0.05)
+        sample = draw.choice(300, size, replace=False)
         for own, answers in ((covered, list(zip(truth[sample], model[sample], strict=True))), (raw, [])):
             low, high = estimated(300, int(model.sum()), answers).ci
             own.append(low <= truth.mean() <= high)
-    assert 0.93 <= np.mean(covered) <= 0.97 and not any(raw)
+    assert 0.93 <= np.mean(covered) <= most and np.mean(raw) < 0.01
 
 
 @pytest.mark.parametrize(

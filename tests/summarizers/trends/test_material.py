@@ -125,7 +125,8 @@ def test_a_reversed_lead_in_is_one_change_and_a_denial_that_moves_into_it_is_non
         ("101", [0, 10, 30], []),
         ("010", [0, 10, 11], []),
         ("010", [0, 10, 20], [(1, "added"), (2, "removed")]),
-        ("101", [0, 10, 400], [(1, "removed"), (2, "added")]),
+        ("101", [0, 10, 400], []),
+        ("010", [0, 10, 400], [(1, "added"), (2, "removed")]),
     ],
 )
 def test_a_page_that_goes_to_and_fro_is_listed_only_if_it_settles_on_something_new(has, days, listed):
@@ -136,7 +137,8 @@ def test_the_archives_own_doings_are_no_changes():
     assert changes_in(policy(), policy(ARBITRATES)) == [(1, "added", "forced-arbitration")]
     assert changes_in(policy(), policy(ARBITRATES), technical=[1]) == []
     rest = [f"The gardener waters bed number {number} every single morning." for number in range(100)]
-    assert changes_in(policy(*rest, ARBITRATES), policy()) == []
+    assert changes_in(policy(*rest, *rest, ARBITRATES), policy(*rest, *rest)) == [(1, "removed", "forced-arbitration")]
+    assert changes_in(policy(*rest, *rest, ARBITRATES), policy(*rest, *rest[:30])) == []
 
 
 def test_a_policy_counts_only_while_it_is_there_and_can_be_read():
