@@ -11,6 +11,7 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Collate
 from django.db.models.lookups import IContains, IRegex, Lookup
 
+from annotations.corpus import trigram_index
 from annotations.corpus.models import Policy, Service
 
 SNIPPET_REACH = 90
@@ -59,11 +60,16 @@ def _snippet(text: str, phrase: str) -> Snippet | None:
 
 
 def _candidates(policies: QuerySet[Policy], phrase: str) -> QuerySet[Policy]:
-    """Return all the policies that have the phrase, and on PostgreSQL few others."""
-    if connection.vendor != "postgresql":
+    """Return all the policies that have the phrase, and those others that the index cannot rule out."""
+    run = _longest_run(phrase)
+    if connection.vendor == "postgresql":
+        indexed = RawSQL(INDEXED, [run])
+    elif (query := trigram_index.query_for(run)) and trigram_index.is_ready():
+        indexed = RawSQL(trigram_index.MATCHING, [query])
+    else:
         return policies
-    named = Q(service__in=Service.objects.filter(has(phrase, "name")))
-    return policies.filter(named | has(phrase, "title") | Q(current__in=RawSQL(INDEXED, [_longest_run(phrase)])))
+    named = Q(service__in=Service.objects.filter(_contains(run, ["name"])))
+    return policies.filter(named | _contains(run, ["title"]) | Q(current__in=indexed))
 
 
 def has(phrase: str, *fields: str) -> Q:

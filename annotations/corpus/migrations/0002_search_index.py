@@ -1,4 +1,4 @@
-"""PostgreSQL's index for annotations/corpus/search.py. SQLite reads every text."""
+"""PostgreSQL's index for annotations/corpus/search.py."""
 
 from django.apps.registry import Apps
 from django.db import migrations
