@@ -31,7 +31,8 @@ def _measured() -> Iterator[Figure]:
     size, storing = _store()
     before = _bytes_used()
     plain = {kind: _searched(phrases) for kind, (phrases, _) in PHRASES.items()}
-    building = seconds(trigram_index.build, clock=time.process_time)
+    updating = _made_current(is_indexed=False)
+    building = _made_current(is_indexed=True) - updating
     differing = 0
     for kind, (phrases, target) in PHRASES.items():
         taken, found = _searched(phrases)
@@ -56,6 +57,21 @@ def _store() -> tuple[int, float]:
     return size, time.process_time() - start
 
 
+def _made_current(*, is_indexed: bool) -> float:
+    """Return the processor time of making each version current again, in a transaction of its own as in an import."""
+    from annotations.corpus import trigram_index
+    from annotations.corpus.models import Policy
+
+    currents = list(Policy.objects.values_list("pk", "current"))
+    Policy.objects.update(current=None)
+    if is_indexed:
+        trigram_index.build()
+    start = time.process_time()
+    for pk, current in currents:
+        Policy.objects.filter(pk=pk).update(current=current)
+    return time.process_time() - start
+
+
 def _searched(phrases: list[str]) -> tuple[float, list[list[int]]]:
     from annotations.corpus.queries import listed_policies
     from annotations.corpus.search import matching_ids
@@ -63,7 +79,7 @@ def _searched(phrases: list[str]) -> tuple[float, list[list[int]]]:
     def find(phrases: list[str]) -> list[list[int]]:
         return [list(matching_ids(listed_policies(), phrase)) for phrase in phrases]
 
-    return seconds(partial(find, phrases), 3, time.process_time), find(phrases)
+    return seconds(partial(find, phrases), 9, time.process_time), find(phrases)
 
 
 def _bytes_used() -> int:

@@ -6,7 +6,7 @@
 import re
 from urllib.parse import urlsplit
 
-from summarizers.documents.failed_pages import length_of
+from summarizers.documents.failed_pages import SIGNS, failure_of, length_of
 from summarizers.documents.words import words
 
 SIGN_IN = re.compile(
@@ -17,6 +17,7 @@ LEGAL_HOST = re.compile(r"(?:^|\.)(?:privacy|polic(?:y|ies)|legal|terms|datensch
 HTML_START, HTML_END = re.compile(rb"<(?:html|body)\b", re.I), re.compile(rb"</(?:html|body)\s*>", re.I)
 ENDS_A_SENTENCE = re.compile(r"[.!?。][\"'”’)]*$")
 LEAST_LENGTH, LEAST_VOCABULARY = 1 / 2, 1 / 3
+OPENING = 200
 
 
 def detour(asked: str, landed: str) -> str:
@@ -40,7 +41,12 @@ def is_start_of(text: str, before: str, *, may_be_cut: bool) -> bool:
 
 
 def doubt_about(text: str, before: str) -> str:
-    """Say why the text could be a part of the policy, another page or another language. Only a person can tell."""
+    """Say why the text could be a part of the policy, another page or another language. Only a person can tell.
+
+    At the first check, nothing came `before`.
+    """
+    if failure_of(text[:OPENING]) in SIGNS and failure_of(before[:OPENING]) not in SIGNS:
+        return "It begins as an error page or a bot wall does"
     if (length := length_of(text)) < LEAST_LENGTH * (length_before := length_of(before)):
         return f"It has only {length / length_before:.0%} of the current version's length"
     known = set(words(before))

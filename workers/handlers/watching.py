@@ -87,7 +87,7 @@ def _read(lease: Lease, check: Check, visited: Visited, source: uploads.Source) 
         fault = Outcome.WRONG_PAGE, FAILED_PAGES[failure]
     elif not is_same:
         fault = _wrong_address(watch, visited) or _cut_short(visited, file, document, current)
-        fault = fault or (_unlike(document, current) if current else None)
+        fault = fault or _unlike(document, current)
     if fault:
         check.excerpt = " ".join(document.text[:EXCERPT_LENGTH].split()) + "…" * (len(document.text) > EXCERPT_LENGTH)
         # A person may now store this page. If the old one then comes back, that is a change.
@@ -150,6 +150,6 @@ def _cut_short(
     return None
 
 
-def _unlike(document: Document, current: PolicyVersion) -> tuple[str, str] | None:
-    doubt = wrong_pages.doubt_about(document.text, current.text)
+def _unlike(document: Document, current: PolicyVersion | None) -> tuple[str, str] | None:
+    doubt = wrong_pages.doubt_about(document.text, current.text if current else "")
     return (Outcome.DOUBTFUL, f"{doubt}.") if doubt else None

@@ -74,6 +74,7 @@ def test_no_failed_or_blocked_fetch_becomes_a_version(site):
         ((302, {"Location": "/account/login?next=1"}, b""), "wrong-page", "signing in"),
         ((200, {"Content-Type": "text/html", "Content-Length": None}, WHOLE[:-50]), "doubtful", "stops before"),
         (page(TEXT[:-20]), "doubtful", "without its end"),
+        (page(f"Something went wrong. {TEXT} {CHANGED}"), "doubtful", "begins as an error"),
         (page(CALM), "doubtful", "length"),
         (page(SHOP), "doubtful", "vocabulary"),
     ]
