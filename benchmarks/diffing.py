@@ -33,9 +33,10 @@ def run() -> Iterator[Figure]:
     distinct = [distinct_copies(sentences, copies) for copies in (1, COPIES)]
     scenes: dict[str, tuple[list[Sentences], Callable[[Sentences], Sentences]]] = {
         "every other sentence edited": (distinct, every_other_edited),
+        "its sentences in reverse order": (distinct, lambda some: some[::-1]),
         "a repeated passage, half of it edited": ([sentences[:50] * 20 * n for n in (1, COPIES)], every_other_edited),
     }
     for name, (texts, edit) in scenes.items():
-        short, long = (seconds(partial(compare, old, edit(old)), 3, time.process_time) for old in texts)
+        short, long = (seconds(partial(compare, old, edit(old)), 7, time.process_time) for old in texts)
         detail = f"({long:.3f} s against {short:.3f} s)"
         yield Figure(f"Ten times the text, with {name}", long / short, "times the time", at_most=12, detail=detail)

@@ -50,7 +50,7 @@ def use_of(command: Sequence[object], variables: Mapping[str, str], folder: Path
             with suppress(psutil.Error):
                 sizes = [one.memory_info().rss for one in [parent, *parent.children(recursive=True)]]
                 own, largest, together = max(own, sizes[0]), max(largest, *sizes), max(together, sum(sizes))
-            time.sleep(0.1)
+            time.sleep(0.25)
     if process.returncode:
         raise RuntimeError(f"{process.args!r} failed")
     return Use(_children_seconds() - before, own / 2**20, largest / 2**20, together / 2**20)

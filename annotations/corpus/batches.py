@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import CASCADE, F, ManyToOneRel, OuterRef, QuerySet, Subquery
 
 from annotations.corpus.models import Batch, Collection, Policy, PolicyVersion, Service
 from annotations.jobs.leases import Lease
@@ -37,7 +37,7 @@ def delete_gradually(rows: QuerySet[Any]) -> None:
     """Django loads all that it deletes at once. Outside a transaction, others can also write in between."""
     last = 0
     while some := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:AT_ONCE]):
-        rows.model.objects.filter(pk__in=some).delete()
+        QuerySet(rows.model).filter(pk__in=some).delete()
         last = some[-1]
 
 
@@ -45,8 +45,9 @@ def discard(batch: Batch) -> None:
     """Remove a batch unless it was published. No share of its import can write after this."""
     withdraw(Job.objects.filter(parent=batch.job_id).of(Share, lease=str(batch.lease)))
     hidden = Batch.objects.filter(pk=batch.pk, published=False)
-    for model in (Service, PolicyVersion):
-        delete_gradually(model.objects.filter(batch__in=hidden))
+    relations = (one for one in Batch._meta.get_fields(include_hidden=True) if isinstance(one, ManyToOneRel))
+    for rows in dict.fromkeys([Service, *(one.related_model for one in relations if one.on_delete is CASCADE)]):
+        delete_gradually(QuerySet(rows).filter(batch__in=hidden))
     with transaction.atomic():
         hidden.delete()
         Collection.objects.filter(pk=batch.collection_id, batches=None).delete()

@@ -35,8 +35,7 @@ NAMES = dict(map(str.split, _NAMES.split(",")))
 
 def languages_of(text: str) -> dict[str, float]:
     """Return each language's share, the greatest first. A text that is too short or too odd to tell has none."""
-    size = max(PASSAGE_LETTERS, len(text) // PASSAGES)
-    passages = [text[at : at + PASSAGE_LETTERS] for at in range(0, max(1, len(text) - size // 2), size)]
+    passages = _passages(text)
     others = [passage for passage in passages if not _is_plainly_english(passage)]
     if len(others) < LEAST_SHARE * len(passages):
         return {"en": 1.0}
@@ -48,7 +47,16 @@ def languages_of(text: str) -> dict[str, float]:
 
 
 def language_of(text: str) -> str | None:
-    """Return its main language."""
+    """Return its main language. Once more than half of the passages agree, the rest cannot change that."""
+    passages, others, found = _passages(text), [], Counter[str | None]()
+    for number, passage in enumerate(passages, start=1):
+        others += [passage] * (not _is_plainly_english(passage))
+        if 2 * (number - len(others)) > len(passages):
+            return "en"
+    for passage in others:
+        found[language := _identified(passage)] += 1
+        if language and 2 * found[language] > len(passages):
+            return language
     return next(iter(languages_of(text)), None)
 
 
@@ -59,6 +67,11 @@ def is_english(text: str) -> bool:
 
 def named(languages: Iterable[str], joint: str = "and") -> str:
     return joined([NAMES.get(code, f"the language “{code}”") for code in languages], joint)
+
+
+def _passages(text: str) -> list[str]:
+    size = max(PASSAGE_LETTERS, len(text) // PASSAGES)
+    return [text[at : at + PASSAGE_LETTERS] for at in range(0, max(1, len(text) - size // 2), size)]
 
 
 def _is_plainly_english(passage: str) -> bool:

@@ -1,5 +1,6 @@
 """Reading untrusted files in a child process, which can run out of time or memory without taking its parent."""
 
+import gc
 import multiprocessing
 import signal
 import sys
@@ -19,6 +20,7 @@ from summarizers.types import Document
 
 SECONDS = 120
 MEMORY_BYTES = 4 * 1024**3
+SELDOM = (20_000, 10, 10)
 
 Result = TypeVar("Result")
 
@@ -89,11 +91,14 @@ def _serve(pipe: Connection) -> None:
 
         with suppress(ValueError):  # A lower limit is in force already.
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    usual = gc.get_threshold()
     with suppress(EOFError, OSError):
         while True:
             function, arguments = pipe.recv()
             # A scan has the whole time again for each of its pages.
             ocr.watchers[:] = [partial(pipe.send, None)] if function in (read_document, read_version) else []
+            # The collector would keep walking all that is remembered of a history.
+            gc.set_threshold(*(SELDOM if function is read_version else usual))
             try:
                 pipe.send((function(*arguments), None))
             except BadInput as error:

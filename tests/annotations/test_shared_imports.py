@@ -36,6 +36,10 @@ HISTORY = {
 }
 
 
+def is_share(pk):
+    return Job.objects.of(Share).filter(pk=pk).exists()
+
+
 class Others:
     """These stand for two more workers, to whom each share `happens` as soon as it is announced."""
 
@@ -43,7 +47,7 @@ class Others:
         self.happens, self.ends = run_job, []
 
     def announce(self, pk, queue):
-        if Job.objects.of(Share).filter(pk=pk).exists():
+        if is_share(pk):
             self.happens(pk)
             self.ends.append(Job.objects.get(pk=pk).status)
 
@@ -193,16 +197,12 @@ def test_a_share_writes_nothing_once_its_import_has_died(others, import_folder, 
         assert not Job.objects.filter(pk=pk).exists()
 
     if is_swept:
-        monkeypatch.setattr("annotations.jobs.actions.announce", lambda pk, _: pk_is_share(pk) and sweep_first(pk))
+        monkeypatch.setattr("annotations.jobs.actions.announce", lambda pk, _: is_share(pk) and sweep_first(pk))
     monkeypatch.setattr(parcels, "received", die_meanwhile)
     folder = write_files(tmp_path, {f"{name}/2021-01-01.md": CALM for name in NAMES[:4]})
     import_folder(folder)
     assert stored == [1] == [PolicyVersion.objects.count()] and not Batch.objects.filter(published=False).exists()
     assert "Versions: 4 (3 new)." in others.alone(lambda: import_folder(folder)).result["notes"]
-
-
-def pk_is_share(pk):
-    return Job.objects.of(Share).filter(pk=pk).exists()
 
 
 @pytest.mark.slow

@@ -1,37 +1,24 @@
 """In Open Terms Archive's layout, each commit records a version of `Service/Type of terms.md`."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from summarizers.corpora.credits import OPEN_TERMS_ARCHIVE
 from summarizers.corpora.histories.files import is_about_the_archive
-from summarizers.corpora.histories.listing import Entry, Listing
+from summarizers.corpora.histories.listing import Entry, ListedFile, Listing
 from summarizers.documents.readers import MEDIA_TYPES
 from summarizers.errors import BadInput
 from summarizers.io.decoding import clean
 from summarizers.io.git import Repository
-from summarizers.io.names import key_of
 from summarizers.io.sources import is_clutter
 from summarizers.types import Progress
 
 TECHNICAL = re.compile(r"Apply technical or declaration upgrade|Refilter ")
 
 
-@dataclass
-class _File:
-    """`dates` are those of its first and last versions. It has `removals` if commits deleted it."""
-
-    dates: tuple[datetime, ...] = ()
-    removals: list[tuple[Entry, int]] = field(default_factory=list)
-
-
 def list_commits(listing: Listing, repository: Repository, progress: Progress) -> None:
     listing.read = repository.read
-    policies: dict[tuple[str, str], dict[str, _File]] = defaultdict(dict)
     about: dict[str, str] = {}
     for turn, change in enumerate(repository.changes()):
         progress(0, f"Listing the commits of {change.date:%Y}")
@@ -43,31 +30,26 @@ def list_commits(listing: Listing, repository: Repository, progress: Progress) -
             title, place = "/".join(inside), f"{path} at {change.commit[:10]}"
             media_type, is_technical = MEDIA_TYPES[path.suffix.lower()], bool(TECHNICAL.match(change.subject))
             entry = Entry(change.date, service, title, change.blob, place, media_type, is_technical)
-            file = policies[key_of(service), key_of(title)].setdefault(change.path, _File())
-            if change.blob:
-                listing.add(entry, -turn)
-                file.dates = min((change.date, *file.dates)), max((change.date, *file.dates))
-            else:
-                file.removals.append((entry, -turn))
+            listing.add(entry, -turn, change.path)
         elif not is_clutter(path):
             listing.skip(change.path)
-    for files in policies.values():
-        _join(listing, files)
+    for keys, files in [one for one in listing.files() if len(one[1]) > 1 or not one[1][0].first]:
+        _join(listing, keys, files)
     said = b" ".join(repository.read(blob) for blob in about.values() if blob).lower()
     if b"open terms archive" in said and b"odc-by" in said:
         listing.credits.append(OPEN_TERMS_ARCHIVE)
 
 
-def _join(listing: Listing, files: dict[str, _File]) -> None:
+def _join(listing: Listing, keys: tuple[str, str], files: list[ListedFile]) -> None:
     """A policy's name may be spelt anew, and the old file left behind. Two that ran side by side are two policies."""
-    in_turn = sorted((file.dates, path) for path, file in files.items() if file.dates)
-    for (earlier, old), (later, new) in pairwise(in_turn):
-        if later[0] <= earlier[1]:
+    in_turn = [(first, last, path) for first, last, path in files if first and last]
+    for (_, end, old), (start, _, new) in pairwise(in_turn):
+        if start <= end:
             raise BadInput(
                 f"{old} and {new} were recorded side by side, and would be the same policy. "
                 "Import a folder of their dated versions, under names that differ by more than case or punctuation."
             )
         listing.note(clean(f"{new} was taken to continue {old}."))
-    for _, path in in_turn[-1:]:
-        for entry, turn in files[path].removals:
-            listing.add(entry, turn)
+    for file in files:
+        if file not in in_turn[-1:]:
+            listing.forget_removals(keys, file.path)

@@ -55,4 +55,5 @@ def list_files(listing: Listing, files: Iterable[SourceFile], progress: Progress
             )
         service, *inside = found.names
         media_type = MEDIA_TYPES.get(file.path.suffix.lower(), "")
-        listing.keep(Entry(found.date, service, "/".join(inside) or service, "", file.name, media_type), file.read())
+        entry = Entry(found.date, service, "/".join(inside) or service, "", file.name, media_type)
+        listing.keep(entry, file.read(), file)

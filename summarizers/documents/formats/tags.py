@@ -21,6 +21,7 @@ BRACKET = re.compile(
     """,
     re.I | re.S | re.X,
 )
+IN_DOUBT = re.compile(r"<(?<![^\\]\\<)(?!br>)")
 BREAKS = {"br", "hr", "wbr"}
 HIDING = {*NOT_TEXT, *STRUCK_OUT}
 LAYOUT = {*BLOCK_TAGS, "thead", "tbody", "tfoot", "col", "colgroup"} - {"address"}
@@ -28,7 +29,7 @@ LAYOUT = {*BLOCK_TAGS, "thead", "tbody", "tfoot", "col", "colgroup"} - {"address
 
 def mask_prose_brackets(text: str, mask: str) -> str:
     """Put `mask` in place of each `<` that opens no markup."""
-    if "<" not in text:
+    if not IN_DOUBT.search(text):
         return text
     markup: set[int] = set()
     opened: defaultdict[str, list[re.Match[str]]] = defaultdict(list)

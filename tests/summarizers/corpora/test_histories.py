@@ -216,3 +216,11 @@ def test_a_failed_page_is_told_from_a_short_policy(text, failure):
 def test_only_layout_leaves_the_wording_equal(old, new, is_layout):
     before, after = (read_version(text.encode(), "a", "text/markdown") for text in (old, new))
     assert (before.wording == after.wording) == is_layout
+
+
+def test_a_file_that_changes_after_it_was_listed_is_not_read_as_that_version(tmp_path):
+    write_files(tmp_path, {"Acme/2021-03-04.md": KEEPS})
+    with open_history(tmp_path, "a", Hints()) as listing:
+        write_files(tmp_path, {"Acme/2021-03-04.md": SELLS})
+        with pytest.raises(BadInput, match=r"2021-03-04\.md changed while it was being imported"):
+            listing.read(next(listing.policies()).entries[0].digest)
