@@ -98,8 +98,10 @@ def _identified(passage: str) -> str | None:
 
 @cache
 def _identifier() -> LanguageIdentifier:
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True, min_confidence=LEAST_CONFIDENCE)
+    whole = LanguageIdentifier.from_model_file(MODEL_FILE)
     # Longer codes are mostly of dialects and creoles, and it would take an English table for Nigerian Pidgin.
-    codes = {code for code in identifier.labels if len(code) == 2 or code in NO_LANGUAGE}
-    identifier.set_languages(codes - {"nn"})  # Nynorsk counts as Norwegian.
-    return identifier
+    codes = {code for code in whole.labels if len(code) == 2 or code in NO_LANGUAGE}
+    whole.set_languages(codes - {"nn"})  # Nynorsk counts as Norwegian.
+    # A new one does not keep the other languages' weights.
+    model = whole.nb_ptc, whole.nb_pc, whole.nb_classes, whole.tk_nextmove, whole.tk_output
+    return LanguageIdentifier(*model, norm_probs=True, min_confidence=LEAST_CONFIDENCE, tk_row=whole.tk_row)

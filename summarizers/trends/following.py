@@ -13,8 +13,8 @@ from summarizers.trends.findings import Finder, Found, Reading
 from summarizers.trends.material import ADDED, CHANGED, REMOVED, Change, Side, material_changes, matters
 from summarizers.types import Document, wording_of
 
-READ_AT_ONCE, HELD_AT_ONCE = 12, 100
-MEMO_CHARACTERS, MOST_READINGS = 4_000_000, 200
+CHARACTERS_AT_ONCE, HELD_AT_ONCE = 500_000, 30
+MEMO_CHARACTERS, MOST_READINGS = 3_000_000, 60
 # A change that is undone sooner than this is the archive seeing two variants of a page.
 SETTLED, BRIEF = timedelta(days=90), timedelta(days=3)
 
@@ -88,19 +88,20 @@ class Follower:
         readings: dict[Hashable, Reading | None] = {}
         remaining = iter(versions)
         while True:
-            held, new = [], dict[Hashable, Version]()
+            held, new, size = [], dict[Hashable, Document](), 0
             for version in remaining:
                 held.append(version)
-                if version.content not in readings:
-                    new.setdefault(version.content, version)
-                if len(new) == READ_AT_ONCE or len(held) == HELD_AT_ONCE:
+                if version.content not in readings and version.content not in new:
+                    size += len(new.setdefault(version.content, version.load()).text)
+                if size >= CHARACTERS_AT_ONCE or len(held) == HELD_AT_ONCE:
                     break
             if not held:
                 return
-            readings.update(zip(new, self._finder.read([one.load() for one in new.values()]), strict=True))
-            yield from ((version, readings[version.content]) for version in held)
+            readings.update(zip(new, self._finder.read(list(new.values())), strict=True))
+            for version in held:  # The latest go to the end.
+                yield version, readings.setdefault(version.content, readings.pop(version.content))
             if len(readings) > MOST_READINGS:
-                readings = {version.content: readings[version.content] for version in held}
+                readings = dict(list(readings.items())[-MOST_READINGS // 2 :])
 
 
 @contextmanager

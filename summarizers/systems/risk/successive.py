@@ -20,7 +20,7 @@ from summarizers.systems.risk.trained import Trained
 from summarizers.types import Boundary, Contract, Progress, Scores, silent
 
 REACH = max(NEIGHBOUR_WEIGHTS)
-MOST_KEPT = 25_000
+MOST_KEPT = 15_000
 
 
 class Successive:

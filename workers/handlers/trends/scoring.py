@@ -116,7 +116,7 @@ def _versions(policy: Policy, *, only_current: bool) -> Iterator[Version]:
         "recording__start",
         "recording__end",
     )
-    opened = lru_cache(2)(lambda pack: lzma.decompress(Pack.objects.values_list("data", flat=True).get(pk=pack)))
+    opened = lru_cache(1)(lambda pack: lzma.decompress(Pack.objects.values_list("data", flat=True).get(pk=pack)))
     latest = None
     for pk, date, technical, reread, pack, start, end in reversed(
         list(versions.values_list("pk", "created", *columns))
