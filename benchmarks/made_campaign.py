@@ -13,21 +13,58 @@ from privsum_platform.startup import open_site
 DATASET = "tosdr"
 
 
-def project() -> None:
-    """The project has one policy in ten."""
+def work_off() -> None:
+    """Do in this process what the workers would."""
+    from annotations.jobs.models import Job, Status
+    from workers.runner import run_job
+
+    while job := Job.objects.filter(status=Status.QUEUED).order_by("id").first():
+        run_job(job.pk)
+    if failed := Job.objects.filter(status=Status.FAILED).first():
+        sys.exit(failed.error)
+
+
+def forget_snapshots() -> None:
+    from annotations.datasets.models import Snapshot
+
+    Snapshot.objects.all().delete()
+
+
+def snapshot() -> None:
+    from annotations.datasets.queries import dataset_named
+    from annotations.datasets.tasks import TakeSnapshot
+    from annotations.jobs.actions import enqueue
+
+    enqueue(TakeSnapshot(dataset_named(DATASET)), inline=True)
+    work_off()
+
+
+def whole_project() -> None:
+    project(one_in=1)
+
+
+def retraining() -> None:
+    from annotations.workbench.actions.projects import submit_retraining
+    from annotations.workbench.models import Project
+
+    submit_retraining(Project.objects.get())
+    work_off()
+
+
+def project(one_in: int = 10) -> None:
+    """The project has one policy in so many."""
     from annotations.corpus.models import Collection
     from annotations.inference.actions import shipped_model
     from annotations.workbench.actions.projects import create_project
     from annotations.workbench.forms.policies import policies_of
     from annotations.workbench.models import Project, Task
     from annotations.workbench.schemes import risk_draft
-    from workers.runner import run_job
 
     source, model = Collection.objects.get(name=DATASET), shipped_model()
     made = Project(name="Risks", task=Task.RISKS, annotators=2, source=source, model=model, retrain_every=0, seed=0)
-    create_project(made, risk_draft(source, model), list(policies_of(source).order_by("id"))[::10], user=None)
-    assert made.job is not None
-    run_job(made.job.pk)
+    policies = policies_of(source).order_by("id")
+    create_project(made, risk_draft(source, model), list(policies)[::one_in] if one_in > 1 else policies, user=None)
+    work_off()
 
 
 def labels() -> None:
@@ -116,4 +153,5 @@ def session_of(user: Any) -> str:
 
 if __name__ == "__main__":
     open_site()
-    {step.__name__: step for step in (project, labels, quality, keys)}[sys.argv[1]]()
+    steps: list[Any] = [forget_snapshots, snapshot, project, whole_project, labels, retraining, quality, keys]
+    {step.__name__: step for step in steps}[sys.argv[1]]()

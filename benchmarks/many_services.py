@@ -4,6 +4,7 @@ the rest.
 
 import csv
 import re
+import shutil
 import zlib
 from collections.abc import Callable
 from functools import cache, partial
@@ -21,13 +22,39 @@ def write_copies(source: Path, folder: Path, copies: int) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_text(respell(path.read_text(encoding="utf-8")), encoding="utf-8")
     for name in ("points.csv", "services.csv"):
-        with (source / name).open(encoding="utf-8", newline="") as file:
-            rows = list(csv.DictReader(file))
-        with (folder / name).open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(rows[0]))
-            writer.writeheader()
-            writer.writerows(_copied(row, copy, respell) for copy, respell in enumerate(respellers) for row in rows)
-    (folder / "cases.csv").write_bytes((source / "cases.csv").read_bytes())
+        rows = _read(source / name)
+        _write(folder / name, [_copied(row, copy, respell) for copy, respell in enumerate(respellers) for row in rows])
+    shutil.copyfile(source / "cases.csv", folder / "cases.csv")
+
+
+def write_part(source: Path, folder: Path, services: int, *, whole: bool) -> None:
+    """Write some of the services. Unless they are `whole`, each has one policy, made of the passages that it quotes."""
+    points = _read(source / "points.csv")
+    chosen = set(sorted({row["service"] for row in points}, key=lambda key: zlib.crc32(key.encode()))[:services])
+    points = [row if whole else row | {"document": "passages"} for row in points if row["service"] in chosen]
+    for service in chosen:
+        target = folder / "documents" / service
+        if whole:
+            shutil.copytree(source / "documents" / service, target)
+        else:
+            target.mkdir(parents=True)
+            quotes = dict.fromkeys(row["quote"] for row in points if row["service"] == service)
+            (target / "passages.txt").write_text("\n\n".join(quotes), encoding="utf-8")
+    _write(folder / "points.csv", points)
+    _write(folder / "services.csv", [row for row in _read(source / "services.csv") if row["service"] in chosen])
+    shutil.copyfile(source / "cases.csv", folder / "cases.csv")
+
+
+def _read(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _write(path: Path, rows: list[dict[str, str]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
 
 
 def _respeller(copy: int) -> Callable[[str], str]:

@@ -76,7 +76,8 @@ def queues_of(
         """As in a project, the unread sentences trade places after each retraining, and blind ones keep theirs."""
         queue = queues.scattered(queues.ranking(order, prior, threshold), blind, random)
         for read in range(RETRAIN_EVERY, int(RETRAINED_SHARE * len(queue)), RETRAIN_EVERY):
-            risk, bar = adapter.risk(prior, threshold, queue[:read], risky[queue[:read]])
+            risks, bar = adapter.risk(prior, threshold, queue[:read], prior[queue[:read]], risky[queue[:read]])
+            risk = np.concatenate(list(risks))
             places = read + np.flatnonzero(~blind[queue[read:]])
             queue[places] = queue[places][queues.ranking(order, risk[queue[places]], bar)]
         return queue

@@ -28,6 +28,7 @@ x-privsum: &privsum
     PRIVSUM_PROXY: "*" # The port is published on loopback alone.
     PRIVSUM_ALLOWED_HOSTS:
     PRIVSUM_API_RATE:
+    PRIVSUM_TRAINING_SENTENCES:
     PRIVSUM_FETCH_PRIVATE:
     PRIVSUM_MIRROR:
     PRIVSUM_CHAT_URL:

@@ -96,7 +96,7 @@ def evaluate(
     experiment.refresh_from_db()
     results = Results.from_json(experiment.results_json or {})
     warn(results.warnings)
-    return Report(finding(results), {file.name: bytes(file.content) for file in experiment.files.all()})
+    return Report(finding(results), {file.name: b"".join(file.chunks()) for file in experiment.files.all()})
 
 
 def analyse_ratings(

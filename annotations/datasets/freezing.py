@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count
 
@@ -19,8 +19,11 @@ from annotations.datasets.statements import statements_in
 from annotations.labels.models import Origin
 from annotations.labels.queries import cases_in
 from summarizers.corpora.credits import Credit
+from summarizers.io.scratch import Spool, batched
 from summarizers.labels.marks import IMPORTED, PSEUDONYM, SpanLabel, overlapping
-from summarizers.types import RISKY, Progress, Segment
+from summarizers.types import RISKY, Progress, Segment, stage
+
+SERVICES_AT_ONCE = 20
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,21 @@ class Protocol:
     resplit: Callable[[Sequence[Segmentation]], Mapping[int, Segmentation]]
 
 
+class Member(NamedTuple):
+    """A member has what decides a service's group and fold. It is `judged` if it has a label or a reference."""
+
+    key: str
+    split_group: str
+    fold: int | None
+    judged: bool
+
+
 @dataclass(frozen=True)
 class Frozen:
-    contracts: list[FrozenContract]
+    """The contracts wait on disk, in the order of the members."""
+
+    members: list[Member]
+    contracts: Sequence[FrozenContract]
     cases: list[dict[str, str]]
     content: str
     provenance: str
@@ -50,21 +65,18 @@ def digest(value: Any) -> str:
 
 def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> Frozen:
     """The hash takes in no id or date, so equal data gives it on any site."""
-    published, overlay = dataset.collection.services.published(), LabelOverlay(dataset)
-    segmentations = overlay.borrowed_contracts | current_segmentations(published)
+    overlay, references = LabelOverlay(dataset), FrozenReferences(dataset)
     cases = overlay.cases | cases_in(dataset.collection)
-    services = [*(service for service in published if service.pk in segmentations), *overlay.borrowed]
-    services.sort(key=lambda one: one.key)
-    progress(0, "Splitting sentences" if protocol else "Resolving labels")
-    resplit = protocol.resplit([part for one in services for part in segmentations[one.pk]]) if protocol else {}
-    contracts: list[FrozenContract] = []
+    resplit: Mapping[int, Segmentation] = {}
+    if protocol:  # Its splitter may learn from all the texts at once.
+        every = _contracts(dataset, overlay, stage(progress, 0, 0), "Splitting sentences")
+        resplit = protocol.resplit([part for _, parts, _ in every for part in parts])
+    members, contracts = list[Member](), Spool[FrozenContract]()
     pseudonyms: dict[str, str] = {}
     digests, behind, scheme = {}, {}, None
-    references, exported = FrozenReferences(dataset), _exported_plain_lines(dataset)
-    for service in services:
-        progress(len(contracts) / len(services), "Resolving labels")
-        parts = [resplit.get(part.pk, part) for part in segmentations[service.pk]]
-        is_own = service.pk not in overlay.borrowed_contracts
+    for service, current, plain in _contracts(dataset, overlay, progress, "Resolving labels"):
+        parts = [resplit.get(part.pk, part) for part in current]
+        is_own = service.pk not in overlay.borrowed
         imported = imported_labels(service, parts, cases, protocol.aligner if protocol else "") if is_own else Labels()
         labels = overlay.laid_over(imported, parts, cases)
         judged = labels.judgements
@@ -72,7 +84,7 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
         scheme = _with_categories_of(own_scheme, scheme)
         written = references.of(service.pk, parts)
         frozen = FrozenContract(
-            service=service,
+            service_id=service.pk,
             sentences=sum(part.sentences for part in parts),
             labelled=len(judged),
             risky=sum(one.classification in RISKY for one in judged.values()),
@@ -93,11 +105,13 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
             references=len(written),
             written=written,
         )
-        if (plain := exported.get(service.pk)) and not labels.read and plain["of"] == risks_hash(frozen):
+        if plain and not labels.read and plain["of"] == risks_hash(frozen):
             others = dict(plain["other_cases"])
             frozen.plain = plain["lines"]
             frozen.judgements = [[at, *risky, others.get(at, own)] for at, *risky, own in frozen.judgements]
         contracts.append(frozen)
+        is_judged = bool(frozen.labelled or frozen.categorised or frozen.references)
+        members.append(Member(service.key, service.split_group, service.fold, is_judged))
         texts = [
             [part.version.sha256, part.version.headings, hashlib.sha256(part.packed).hexdigest()] for part in parts
         ]
@@ -111,7 +125,22 @@ def freeze(dataset: Dataset, protocol: Protocol | None, progress: Progress) -> F
     listed = [asdict(replace(cases[key], description="")) for key in sorted(cases)]
     content = digest([digests, listed, dataset.locked, protocol and protocol.name])
     scheme = overlay.widened(scheme)
-    return Frozen(contracts, listed, content, digest([behind, scheme]), scheme, _sources(dataset, overlay.borrowed))
+    sources = _sources(dataset, overlay.lenders)
+    return Frozen(members, contracts, listed, content, digest([behind, scheme]), scheme, sources)
+
+
+def _contracts(
+    dataset: Dataset, overlay: LabelOverlay, progress: Progress, step: str
+) -> Iterator[tuple[Service, list[Segmentation], dict[str, Any] | None]]:
+    """Yield each service that has a policy, in the order of their keys, with any plain lines from an export."""
+    keys = dict(dataset.collection.services.published().values_list("pk", "key")) | overlay.borrowed
+    for number, some in enumerate(batched(sorted(keys, key=keys.__getitem__), SERVICES_AT_ONCE)):
+        progress(number * SERVICES_AT_ONCE / len(keys), step)
+        services, exported = Service.objects.in_bulk(some), _exported_plain_lines(dataset, some)
+        own = current_segmentations([one for pk, one in services.items() if pk not in overlay.borrowed])
+        for pk in some:
+            if parts := overlay.borrowed_contract(pk) if pk in overlay.borrowed else own.get(pk):
+                yield services[pk], parts, exported.get(pk)
 
 
 def risks_hash(contract: FrozenContract) -> str:
@@ -119,9 +148,9 @@ def risks_hash(contract: FrozenContract) -> str:
     return digest([[at, label, sorted(cases)] for at, label, cases, _ in contract.judgements if label in RISKY])[:16]
 
 
-def _exported_plain_lines(dataset: Dataset) -> dict[int, dict[str, Any]]:
+def _exported_plain_lines(dataset: Dataset, services: Sequence[int]) -> dict[int, dict[str, Any]]:
     """Return them by service, where the export is all that describes it."""
-    statements = statements_in(dataset.collection)
+    statements = statements_in(dataset.collection).filter(service__in=services)
     alone = statements.values("service").annotate(count=Count("id")).filter(count=1).values("service")
     return dict(statements.exclude(plain={}).filter(service__in=alone).values_list("service", "plain"))
 
@@ -153,8 +182,8 @@ def _anonymous(spans: Sequence[tuple[int, SpanLabel]], pseudonyms: dict[str, str
     return list(dict.fromkeys(rows))
 
 
-def _sources(dataset: Dataset, borrowed: Sequence[Service]) -> list[dict[str, Any]]:
-    lenders = Dataset.objects.filter(collection__in={service.collection_id for service in borrowed}).order_by("id")
+def _sources(dataset: Dataset, collections: Collection[int | None]) -> list[dict[str, Any]]:
+    lenders = Dataset.objects.filter(collection__in=collections).order_by("id")
     credits = [credit for one in (dataset, *lenders) for credit in one.credits]
     if dataset.releases.exists():
         credits.append(Credit("Labels by the annotators of this site's projects.", name="Projects"))

@@ -48,15 +48,15 @@ class FrozenReferences:
     """People who wrote on this site are numbered as they first appear. An imported author's name is a credit."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self._rows: dict[int, list[WrittenReference]] = defaultdict(list)
-        for row in references_in(Dataset.objects.filter(pk=dataset.pk)).order_by("id"):
-            self._rows[row.service_id].append(row)
+        self._rows = references_in(Dataset.objects.filter(pk=dataset.pk))
+        self._services = set(self._rows.values_list("service", flat=True).distinct())
         self._writers: dict[str, str] = {}
-        self._taken = {row.author for rows in self._rows.values() for row in rows}
+        self._taken = set(self._rows.values_list("author", flat=True).distinct())
 
     def of(self, service: int, parts: Sequence[Segmentation]) -> list[Reference]:
-        if not (rows := self._rows.get(service)):
+        if service not in self._services:
             return []
+        rows = list(self._rows.filter(service=service).order_by("id"))
         texts, by_source = texts_of(parts), defaultdict[tuple[int | None, int | None], list[Written]](list)
         outdone = [replace(as_written(row), text=row.replaces) for row in rows if row.replaces not in ("", row.text)]
         corrected = set(map(_unsigned, in_force([outdone], texts)))

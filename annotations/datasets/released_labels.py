@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from annotations.corpus.models import Segmentation
+from annotations.corpus.models import PolicyVersion, Segmentation
 from annotations.corpus.queries import segments_in
 from annotations.datasets.models import Dataset, ReleasedLabels
 from summarizers.documents.changes import unchanged, wordings
 from summarizers.labels.marks import SpanLabel
 from summarizers.labels.resolving import STANDING
 from summarizers.types import CLASSES, RISKY, Boundary, Case, Document, Judgement, Scheme, Segment
+
+POLICY = "segmentation__version__policy"
 
 
 class Resolved(NamedTuple):
@@ -78,31 +80,47 @@ class LabelOverlay:
     """
 
     def __init__(self, dataset: Dataset) -> None:
-        found = dataset.releases.select_related("segmentation__version__policy__service")
-        self._all = list(found.defer("segmentation__version__text").order_by("project", "id"))
-        self._by_policy = defaultdict(list)
-        for release in self._all:
-            self._by_policy[release.segmentation.version.policy].append(release)
-        self.cases = {case["key"]: Case(**case) for release in self._all for case in release.cases}
-        lent = [policy for policy in self._by_policy if policy.service.collection_id != dataset.collection_id]
-        self.borrowed = list({policy.service for policy in lent})
-        self.borrowed_contracts: dict[int, list[Segmentation]] = {service.pk: [] for service in self.borrowed}
-        for policy in sorted(lent, key=lambda policy: policy.key):
-            versions = (release.segmentation.version for release in self._by_policy[policy])
-            self.borrowed_contracts[policy.service_id].append(max(versions, key=lambda one: one.pk).segmentation())
+        """Labels are read a policy at a time, when they are asked for."""
+        # The ids of each policy's releases, and for each borrowed service the latest released version of each policy.
+        self._by_policy, self._lent = defaultdict[int, list[int]](list), defaultdict[int, dict[str, int]](dict)
+        self._categories: dict[str, None] = {}
+        self.cases: dict[str, Case] = {}
+        # The key of each service, by its id.
+        self.borrowed: dict[int, str] = {}
+        self.lenders: set[int | None] = set()
+        owners = (f"{POLICY}__{name}" for name in ("id", "key", "service", "service__key", "service__collection"))
+        rows = dataset.releases.order_by("project", "id").values_list(
+            "pk", "cases", "scheme_json", "segmentation__version", *owners
+        )
+        for pk, cases, scheme, version, policy, policy_key, service, key, collection in rows.iterator(chunk_size=50):
+            self._by_policy[policy].append(pk)
+            self._categories |= dict.fromkeys(scheme["categories"] if scheme else ())
+            self.cases |= {case["key"]: Case(**case) for case in cases}
+            if collection != dataset.collection_id:
+                self._lent[service][policy_key] = max(version, self._lent[service].get(policy_key, 0))
+                self.borrowed[service] = key
+                self.lenders.add(collection)
+
+    def borrowed_contract(self, service: int) -> list[Segmentation]:
+        versions = PolicyVersion.objects.filter(pk__in=self._lent[service].values()).select_related("policy")
+        return [one.segmentation() for one in sorted(versions, key=lambda one: one.policy.key)]
 
     def widened(self, scheme: dict[str, Any] | None) -> dict[str, Any] | None:
         """Return the scheme, with every category that a project's revision of it has added."""
-        added = [name for one in self._all if one.scheme_json for name in one.scheme_json["categories"]]
-        return scheme and scheme | {"categories": tuple(dict.fromkeys([*scheme["categories"], *added]))}
+        return scheme and scheme | {"categories": tuple(dict.fromkeys([*scheme["categories"], *self._categories]))}
 
     def lost_to(self, part: Segmentation, new: Document) -> int:
         """Count the labels on a version that are on words which the new text lacks."""
-        text, releases = part.version.text, self._by_policy.get(part.version.policy, ())
+        text, releases = part.version.text, self._on_policy_of(part)
         return sum(text[one.start : one.end] not in new.text for own in releases for one in _on_version(own, part))
 
+    def _on_policy_of(self, part: Segmentation) -> list[ReleasedLabels]:
+        found = ReleasedLabels.objects.filter(pk__in=self._by_policy.get(part.version.policy_id, ()))
+        return list(found.select_related("segmentation").defer("cases").order_by("project", "id"))
+
     def laid_over(self, imported: Labels, parts: Sequence[Segmentation], cases: Mapping[str, Case]) -> Labels:
-        releases = [release for part in parts for release in self._by_policy.get(part.version.policy, ())]
+        by_part = list(map(self._on_policy_of, parts))
+        releases = [release for own in by_part for release in own]
         if not releases:
             return imported
         labels = replace(
@@ -114,8 +132,7 @@ class LabelOverlay:
         # Reading a policy whole for its categories does not make its risk labels whole, nor the reverse.
         steered = {bool(release.scheme_json) for release in releases if release.chosen_by}
         first = 0
-        for document, part in enumerate(parts):
-            own = self._by_policy.get(part.version.policy, [])
+        for document, (part, own) in enumerate(zip(parts, by_part, strict=True)):
             risks = _lay_classes(labels, [one for one in own if not one.scheme_json], part, document, first, cases)
             categories = _lay_categories(labels, [one for one in own if one.scheme_json], part, document)
             read = min((categories if kind else risks for kind in steered), key=len, default=risks | categories)

@@ -1,16 +1,20 @@
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from django.db import transaction
 
 from annotations.corpus.models import Segmentation
 from annotations.corpus.queries import contract_of, segmentations_by_id
-from annotations.datasets.freezing import Frozen, Protocol, digest, freeze
+from annotations.datasets.bias import bias_warnings
+from annotations.datasets.freezing import Frozen, Member, Protocol, digest, freeze
 from annotations.datasets.models import JUDGED, Dataset, FrozenContract, Snapshot
 from annotations.datasets.totals import totals_json
 from summarizers.corpora import overlap
 from summarizers.corpora.folds import DEFAULT_FOLDS, LOCKED, WITHHELD, assign_folds
 from summarizers.errors import BadInput, listed
+from summarizers.io.scratch import batched
 from summarizers.types import Example, Judgement, Progress, Reference, Segment, stage
+
+STORED_AT_ONCE = 50
 
 
 def take_snapshot(dataset: Dataset, progress: Progress, protocol: Protocol | None = None) -> Snapshot:
@@ -44,18 +48,24 @@ def _equal(dataset: Dataset, frozen: Frozen) -> Snapshot | None:
 
 
 def _store(dataset: Dataset, frozen: Frozen, protocol: Protocol | None, progress: Progress) -> Snapshot:
-    contracts, samples = frozen.contracts, {}
-    for number, contract in enumerate(contracts):
-        progress(0.4 + 0.6 * number / len(contracts), "Finding services that share their text")
-        samples[contract.service.key] = overlap.sample(
-            overlap.phrases(contract_of(segmentations_by_id(contract.segmentations)))
-        )
-    groups = overlap.group_services(samples, {one.service.key: one.service.split_group for one in contracts})
-    folds = _folds(contracts, groups, dataset.snapshot, dataset.locked)
-    for contract in contracts:
-        contract.group, contract.fold = groups[contract.service.key], folds[contract.service.key]
+    members = frozen.members
+
+    def samples() -> Iterator[tuple[str, overlap.Hashes]]:
+        for number, (member, contract) in enumerate(zip(members, frozen.contracts, strict=True)):
+            progress(0.4 + 0.4 * number / len(members), "Finding services that share their text")
+            yield member.key, overlap.sample(overlap.phrases(contract_of(segmentations_by_id(contract.segmentations))))
+
+    stated = {one.key: one.split_group for one in members if one.split_group}
+    groups = overlap.group_services(samples(), stated, stage(progress, 0.8, 1))
+    folds = _folds(members, groups, dataset.snapshot, dataset.locked)
+
+    def contracts() -> Iterator[FrozenContract]:
+        for member, contract in zip(members, frozen.contracts, strict=True):
+            contract.group, contract.fold = groups[member.key], folds[member.key]
+            yield contract
+
     details = {
-        "totals_json": totals_json(contracts),
+        "totals_json": totals_json(contracts(), bias_warnings(frozen.contracts)),
         "content": frozen.content,
         "provenance": frozen.provenance,
         "cases": frozen.cases,
@@ -70,26 +80,24 @@ def _store(dataset: Dataset, frozen: Frozen, protocol: Protocol | None, progress
         hashed = [frozen.content, groups, folds]
         is_taken = dataset.snapshots.filter(hash=digest(hashed)).exists()
         snapshot = dataset.snapshots.create(hash=digest(hashed + [frozen.provenance] * is_taken), **details)
-        for contract in contracts:
-            contract.snapshot = snapshot
-        FrozenContract.objects.bulk_create(contracts, batch_size=200)
+        for some in batched(contracts(), STORED_AT_ONCE):
+            for contract in some:
+                contract.snapshot = snapshot
+            FrozenContract.objects.bulk_create(some)
     return snapshot
 
 
 def _folds(
-    contracts: Sequence[FrozenContract], groups: Mapping[str, str], previous: Snapshot | None, locked: Collection[str]
+    members: Sequence[Member], groups: Mapping[str, str], previous: Snapshot | None, locked: Collection[str]
 ) -> dict[str, int]:
     earlier = (
         dict(previous.contracts.filter(JUDGED, fold__gte=0).values_list("service__key", "fold")) if previous else {}
     )
-    stated = {one.service.key: one.service.fold for one in contracts if one.service.fold is not None}
+    stated = {one.key: one.fold for one in members if one.fold is not None}
     # The labelled services are dealt first, since only they make a fold large or small.
-    labelled = {
-        one.service.key: groups[one.service.key]
-        for one in contracts
-        if one.labelled or one.categorised or one.references
-    }
+    labelled = {one.key: groups[one.key] for one in members if one.judged}
     folds = assign_folds(groups, DEFAULT_FOLDS, assign_folds(labelled, DEFAULT_FOLDS, earlier | stated)) | stated
+    locked = set(locked)
     sealed = {groups[key] for key in locked if key in groups}
     return folds | {key: LOCKED if key in locked else WITHHELD for key, group in groups.items() if group in sealed}
 
@@ -120,16 +128,11 @@ def frozen_contracts(snapshot: Snapshot) -> list[FrozenContract]:
     return sorted(snapshot.contracts.filter(labelled__gt=0).select_related("service"), key=lambda one: one.service.key)
 
 
-def categorised_contracts(snapshot: Snapshot) -> list[FrozenContract]:
-    """Return the contracts that have categories on their segments."""
-    found = snapshot.contracts.filter(categorised__gt=0).select_related("service")
-    return sorted(found, key=lambda one: one.service.key)
-
-
-def example_of(frozen: FrozenContract) -> Example:
+def example_of(frozen: FrozenContract, parts: Sequence[Segmentation] = ()) -> Example:
+    """`parts` are its segmentations, if those are at hand."""
     return Example(
         service=frozen.service.key,
-        contract=contract_of(segmentations_by_id(frozen.segmentations)),
+        contract=contract_of(parts or segmentations_by_id(frozen.segmentations)),
         judgements={
             at: Judgement(worst, tuple(risky), tuple(others)) for at, worst, risky, others in frozen.judgements
         },

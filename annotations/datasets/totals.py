@@ -1,17 +1,18 @@
 """Sums are stored when their data changes, so that no page reads a whole dataset."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
 from django.db.models import Count, Q
 
-from annotations.datasets.bias import bias_warnings
 from annotations.datasets.models import Dataset, Fold, FrozenContract, Totals
 from annotations.labels.queries import placements_in
 from summarizers.labels.marks import PREDICTED
 from summarizers.types import RISKY
+
+SUMMED = ("sentences", "labelled", "risky", "categorised", "judged", "references")
 
 
 def tally_points(dataset: Dataset) -> None:
@@ -21,31 +22,19 @@ def tally_points(dataset: Dataset) -> None:
     dataset.save(update_fields=["tallies"])
 
 
-def totals_json(contracts: Sequence[FrozenContract]) -> dict[str, Any]:
+def totals_json(contracts: Iterable[FrozenContract], bias: list[str]) -> dict[str, Any]:
     """The contracts must have their groups and folds."""
-    folds = defaultdict(list)
+    sums, groups = defaultdict[int, Counter[str]](Counter), defaultdict(set)
+    classes, categories, origins = Counter[str](), Counter[str](), Counter[str]()
+    authors, parts = set[str](), set[str]()
     for one in contracts:
-        folds[one.fold].append(one)
-    segments = [segment for one in contracts for segment in one.segments]
-    authors = {author for one in contracts for *_, origin, author in one.spans if author and origin != PREDICTED}
-    totals = Totals(
-        folds=[_fold(number, folds[number]) for number in sorted(folds)],
-        classes=dict(Counter(label for one in contracts for _, label, *_ in one.judgements)),
-        categories=dict(Counter(name for segment in segments for name in segment[3])),
-        origins=dict(Counter(origin for one in contracts for origin in [*one.origins, *one.segment_origins])),
-        annotators=len(authors),
-        parts=sorted({segment[4] for segment in segments}),
-        bias=bias_warnings(contracts),
-    )
-    return asdict(totals)
-
-
-def _fold(number: int, contracts: Sequence[FrozenContract]) -> Fold:
-    names = ("sentences", "labelled", "risky", "categorised", "judged", "references")
-    return Fold(
-        number,
-        services=len(contracts),
-        groups=len({one.group for one in contracts}),
-        documents=sum(len(one.segmentations) for one in contracts),
-        **{name: sum(getattr(one, name) for one in contracts) for name in names},
-    )
+        sums[one.fold].update({name: getattr(one, name) for name in SUMMED})
+        sums[one.fold].update(services=1, documents=len(one.segmentations))
+        groups[one.fold].add(one.group)
+        classes.update(label for _, label, *_ in one.judgements)
+        categories.update(name for segment in one.segments for name in segment[3])
+        origins.update([*one.origins, *one.segment_origins])
+        authors.update(author for *_, origin, author in one.spans if author and origin != PREDICTED)
+        parts.update(segment[4] for segment in one.segments)
+    folds = [Fold(number, groups=len(groups[number]), **sums[number]) for number in sorted(sums)]
+    return asdict(Totals(folds, dict(classes), dict(categories), dict(origins), len(authors), sorted(parts), bias))

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 
 from django.db import transaction
@@ -6,7 +6,7 @@ from django.db import transaction
 from annotations.accounts.models import User
 from annotations.datasets.models import Dataset, Snapshot
 from annotations.datasets.queries import dataset_named, holdings
-from annotations.experiments.models import Experiment, ReportFile, ServiceScores
+from annotations.experiments.models import Experiment, ServiceScores
 from annotations.experiments.tasks import AddScores, DrawTables, Evaluate
 from annotations.inference.actions import model_named
 from annotations.inference.queries import in_the_reader, stored_systems
@@ -101,13 +101,18 @@ def submit_tables(
 
 
 @transaction.atomic
-def store_report(experiment: Experiment, files: Mapping[str, bytes], scores: Sequence[ServiceScores] | None) -> None:
-    """Without `scores`, those that are stored stay."""
+def store_report(
+    experiment: Experiment, files: Mapping[str, Iterable[bytes]], scores: Iterable[ServiceScores] | None
+) -> None:
+    """Each file comes in parts. Without `scores`, those that are stored stay."""
     experiment.save(update_fields=["results_json", "uploaded", "judged", "presentation"])
     if scores is not None:
         experiment.service_scores.all().delete()
-        ServiceScores.objects.bulk_create(scores)
+        for row in scores:
+            row.save()
     experiment.files.all().delete()
-    ReportFile.objects.bulk_create(
-        ReportFile(experiment=experiment, name=name, content=data) for name, data in files.items()
-    )
+    for name, parts in files.items():
+        rest = iter(parts)
+        file = experiment.files.create(name=name, content=next(rest))
+        for part in rest:
+            file.further.create(content=part)

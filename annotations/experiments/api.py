@@ -4,12 +4,13 @@ from functools import partial
 from typing import Any
 
 import django_filters
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotations.datasets.api import dataset_field
 from annotations.experiments import actions, judging, queries
+from annotations.experiments.downloads import download
 from annotations.experiments.judging_views import PoolForm
 from annotations.experiments.models import Experiment, Outcome
 from annotations.inference.queries import stored_systems
@@ -18,7 +19,7 @@ from annotations.jobs.models import Job
 from annotations.rest.bodies import Body, Budgeted, Data, Upload, check_upload, choice, filled, strings, text, whole
 from annotations.rest.jobs import starts
 from annotations.rest.listing import IdFilter, one_page, one_page_of
-from annotations.rest.resources import Listed, Resource, Shown, attachment
+from annotations.rest.resources import Listed, Resource, Shown
 from annotations.rest.routes import FILE, ONE, get
 from annotations.workbench.models import Task
 from summarizers.corpora.hints import pairs_in
@@ -90,8 +91,7 @@ class NewScores(Body):
         experiment = self.context["view"].found
         if experiment.results and experiment.results.budgets:
             places = {
-                (one.service, one.system, one.budget, one.seed): None
-                for one in queries.scored_summaries(experiment).values()
+                (one.service, one.system, one.budget, one.seed): None for _, one in queries.scored_summaries(experiment)
             }
             services = dict(experiment.outcomes.values_list("contract__service__key", "contract__service__name"))
             check_upload("file", data["file"], try_scores, places, services, experiment.plan.metric_names)
@@ -189,10 +189,10 @@ class Experiments(Listed):
         return actions.launch(**data, user=self.user).job
 
     @get(f"{ONE}files/<str:name>", FILE)
-    def file(self) -> HttpResponse:
+    def file(self) -> HttpResponseBase:
         """One of its files, such as report.html, scores.csv or tables.tex."""
         stored = get_object_or_404(self.found.files, name=self.kwargs["name"].replace("\0", ""))
-        return attachment(f"experiment-{self.found.pk}-{stored.name}", bytes(stored.content))
+        return download(stored)
 
     @starts(f"{ONE}scores/", NewScores)
     def add_scores(self, data: Data) -> Job:

@@ -1,13 +1,13 @@
 """An experiment's scores by service are packed, so that a page of them costs the same however many there are."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from statistics import fmean
+from dataclasses import replace
 
 import numpy as np
 
 from annotations.experiments.models import Experiment, ServiceScores
 from annotations.experiments.queries import scored_summaries, service_values
+from summarizers.evaluation.columns import mean_over_seeds, runs_of
 from summarizers.types import Scores
 
 PACKED = "<f8"
@@ -18,20 +18,17 @@ def summarizers_of(experiment: Experiment) -> list[str]:
 
 
 def pack(experiment: Experiment) -> Iterator[ServiceScores]:
-    runs: dict[tuple[str, str], dict[str, dict[str, list[float]]]] = defaultdict(dict)
-    for one in scored_summaries(experiment).values():
-        for measure, value in service_values(one.confusion, one.values).items():
-            runs[one.budget, measure].setdefault(one.service, {}).setdefault(one.system, []).append(value)
     found = experiment.outcomes.values_list("contract__service__name", "contract__service__key", "contract")
-    contracts, systems = sorted(set(found)), summarizers_of(experiment)
-    for (budget, measure), services in runs.items():
-        rows = [
-            [pk, *(fmean(services[key].get(system, [np.nan])) for system in systems)]
-            for _, key, pk in contracts
-            if key in services
-        ]
-        packed = np.array(rows, dtype=PACKED).tobytes()
-        yield ServiceScores(experiment=experiment, budget=budget, measure=measure, packed=packed)
+    contracts, systems = sorted(found.distinct()), summarizers_of(experiment)
+    outcomes = (
+        replace(one, values=service_values(one.confusion, one.values)) for _, one in scored_summaries(experiment)
+    )
+    runs, ids = runs_of(outcomes, [key for _, key, _ in contracts]), [pk for *_, pk in contracts]
+    measures = ((budget, name) for (_, budget), own in runs.items() for run in own for name in run.values)
+    for budget, measure in dict.fromkeys(measures):
+        rows = np.column_stack([ids, *(mean_over_seeds(runs[system, budget], measure) for system in systems)])
+        packed = rows[~np.isnan(rows[:, 1:]).all(axis=1)].astype(PACKED).tobytes()
+        yield ServiceScores(experiment_id=experiment.pk, budget=budget, measure=measure, packed=packed)
 
 
 def ranked(experiment: Experiment, budget: str, measure: str, system: str) -> Scores:

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from functools import cached_property
 
 from django.db import models
@@ -95,6 +96,9 @@ class Outcome(models.Model):
     # The risks that it holds, where that is known.
     risks = models.JSONField(null=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["experiment", "contract"], name="outcomes_by_service")]
+
     def __str__(self) -> str:
         return str(self.summary)
 
@@ -137,7 +141,9 @@ class CategoryPrediction(models.Model):
 
 
 class ReportFile(models.Model):
-    """A report's file is small enough to be stored in the database, in one transaction with its results."""
+    """A report's file is stored in the database, in one transaction with its results. A long one goes on in `further`
+    rows, so read it by its `chunks`.
+    """
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="files")
     name = models.CharField(max_length=200)
@@ -148,6 +154,22 @@ class ReportFile(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def chunks(self) -> Iterator[bytes]:
+        """If the report is written again meanwhile, this raises and does not end early."""
+        rest = list(self.further.order_by("id").values_list("pk", flat=True))
+        self.refresh_from_db(fields=["name"])
+        yield bytes(self.content)
+        for pk in rest:
+            yield bytes(self.further.get(pk=pk).content)
+
+
+class ReportFilePart(models.Model):
+    file = models.ForeignKey(ReportFile, models.CASCADE, related_name="further")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Part {self.pk}"
 
 
 class ServiceScores(models.Model):

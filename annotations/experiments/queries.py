@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -11,12 +11,15 @@ from summarizers.evaluation import results
 from summarizers.evaluation.lengths import scored_words
 from summarizers.evaluation.references import quoted
 from summarizers.evaluation.tables import style_of
+from summarizers.io.scratch import batched
 from summarizers.metrics.classification import Confusion
 from summarizers.reports.model import spell
 from summarizers.systems.output import REWRITES
 from summarizers.systems.reading import source_of
 from summarizers.systems.system import System
 from summarizers.types import Sentence
+
+SERVICES_AT_ONCE = 50
 
 
 @dataclass(frozen=True)
@@ -55,32 +58,26 @@ def service_values(confusion: Sequence[int] | None, values: dict[str, float]) ->
     return values | {name: hits / whole for name, whole in shares.items() if whole}
 
 
-def scored_summaries(experiment: Experiment) -> dict[int, results.Outcome]:
-    """Return the summaries by outcome id, with any scores that were uploaded or judged afterwards."""
-    columns = (
-        "pk",
-        "summary__system",
-        "summary__budget",
-        "summary__seed",
-        "contract__service__key",
-        "confusion",
-        "values",
-        "risks",
-    )
-    return {
-        pk: results.Outcome(
-            system,
-            budget,
-            seed,
-            service,
-            Confusion(*confusion) if confusion else None,
-            values | added_scores(experiment, pk),
-            risks,
-        )
-        for pk, system, budget, seed, service, confusion, values, risks in experiment.outcomes.order_by(
-            "id"
-        ).values_list(*columns)
-    }
+def tested_ids(experiment: Experiment) -> dict[str, int]:
+    """Return the id of each tested contract, in the order of their services' keys."""
+    found = FrozenContract.objects.filter(snapshot=experiment.snapshot).values_list("service__key", "pk")
+    return dict(sorted(row for row in found.iterator() if row[0] in experiment.folds))
+
+
+def contracts_among(experiment: Experiment, ids: Iterable[int]) -> Iterator[FrozenContract]:
+    assert experiment.snapshot is not None
+    for some in batched(ids, SERVICES_AT_ONCE):
+        yield from map(experiment.snapshot.contracts.select_related("service").in_bulk(some).__getitem__, some)
+
+
+def scored_summaries(experiment: Experiment) -> Iterator[tuple[int, results.Outcome]]:
+    """Yield each with its id, by service, system, budget and seed. It has any scores that were added afterwards."""
+    place = ("contract__service__key", "summary__system", "summary__budget", "summary__seed")
+    for some in batched(tested_ids(experiment).values(), SERVICES_AT_ONCE):
+        rows = experiment.outcomes.filter(contract__in=some).values_list(*place, "pk", "confusion", "values", "risks")
+        for service, system, budget, seed, pk, counts, values, risks in sorted(rows):
+            confusion, values = Confusion(*counts) if counts else None, values | added_scores(experiment, pk)
+            yield pk, results.Outcome(system, budget, seed, service, confusion, values, risks)
 
 
 def added_scores(experiment: Experiment, outcome: int) -> dict[str, float]:

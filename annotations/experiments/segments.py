@@ -5,6 +5,7 @@ from annotations.corpus.queries import segmentations_by_id
 from annotations.datasets.models import FrozenContract
 from annotations.datasets.snapshots import example_of
 from annotations.experiments.models import Experiment
+from annotations.experiments.queries import contracts_among, tested_ids
 from summarizers.documents.segments import text_of
 from summarizers.systems.categories.splits import tested_segments, truth_of
 
@@ -33,11 +34,9 @@ class Classified:
 def classified(experiment: Experiment, **only: object) -> Iterator[Classified]:
     """Yield segments in the order of their services' keys. `only` narrows them to a `system` or a `seed`."""
     predictions, published = experiment.category_predictions.filter(**only), experiment.plan.split == "published"
-    contracts = FrozenContract.objects.filter(pk__in=predictions.values("contract")).select_related(
-        "service", "snapshot"
-    )
-    for contract in sorted(contracts, key=lambda one: one.service.key):
-        example, parts = example_of(contract), segmentations_by_id(contract.segmentations)
+    for contract in contracts_among(experiment, tested_ids(experiment).values()):
+        parts = segmentations_by_id(contract.segmentations)
+        example = example_of(contract, parts)
         for prediction in predictions.filter(contract=contract).order_by("system", "seed"):
             for number, (*_, chosen) in zip(
                 tested_segments(example, published=published), prediction.segments, strict=True

@@ -1,3 +1,5 @@
+from dataclasses import field
+
 from annotations.experiments.models import Experiment
 from annotations.jobs.tasks import Task
 from annotations.jobs.uploads import Source
@@ -9,10 +11,15 @@ class Evaluate(Task, kind="experiment", handler="experiments.stages:handle", tit
 
 
 class ExperimentPart(Task):
+    """A part tests one of the `shares` of its rounds' services. The first trains the `models` that the rest get."""
+
     source: str
     rounds: list[int]
     name: str = ""
     neural: bool = False
+    share: int = 0
+    shares: int = 1
+    models: list[int] = field(default_factory=list)
 
     @property
     def queue(self) -> str:

@@ -3,7 +3,7 @@ from functools import partial
 from math import isnan
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -12,13 +12,13 @@ from annotations.accounts.access import admins_only, user_of
 from annotations.datasets.models import FrozenContract
 from annotations.datasets.queries import summarised_items
 from annotations.experiments import actions, by_service, judging, queries
+from annotations.experiments.downloads import download
 from annotations.experiments.forms import ExperimentForm
 from annotations.experiments.models import Experiment, ReportFile
 from annotations.experiments.report import DOWNLOADS, report_of
 from annotations.experiments.segments import VERDICTS, classified
 from annotations.inference.queries import stored_systems
 from annotations.jobs import uploads
-from annotations.rest.resources import attachment
 from annotations.workbench.models import Task
 from summarizers.errors import BadInput
 from summarizers.evaluation.presets import DEFAULT_PRESET, PRESETS
@@ -70,9 +70,8 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @admins_only
-def file(request: HttpRequest, pk: int, name: str) -> HttpResponse:
-    stored = get_object_or_404(ReportFile, experiment=pk, name=name)
-    return attachment(f"experiment-{pk}-{stored.name}", bytes(stored.content))
+def file(request: HttpRequest, pk: int, name: str) -> HttpResponseBase:
+    return download(get_object_or_404(ReportFile, experiment=pk, name=name))
 
 
 @admins_only

@@ -18,6 +18,20 @@ class CreateItems(
     policies: list[int]
 
 
+class CreateLot(
+    ProjectTask,
+    kind="project-lot",
+    handler="workbench.create_items:handle_lot",
+    title="Prepare {self.project}, {self.name}",
+):
+    """Its items' priorities run from `first`. With the project's seed, `draw` fixes which of them are blind."""
+
+    policies: list[int]
+    first: float
+    draw: int
+    name: str
+
+
 class CreatePool(ProjectTask, kind="project-pool", handler="experiments.pools:handle", title="Prepare {self.project}"):
     pass
 

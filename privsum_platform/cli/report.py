@@ -20,7 +20,7 @@ def deliver_report(number: int, out: Path, *, printed: bool = True) -> None:
     experiment = Experiment.objects.get(pk=number)
     _remove_earlier_figures(out)
     for file in experiment.files.all():
-        replace_file(out / file.name, bytes(file.content))
+        replace_file(out / file.name, file.chunks())
     report = experiment_report(Results.from_json(experiment.results_json or {}))
     if printed:
         print_report(report)

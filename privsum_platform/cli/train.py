@@ -44,7 +44,10 @@ def train(
         job = submit_training(
             method, dataset_named(dataset), name, seed=seed, own_lines=own_lines, cases_from=other, inline=True
         )
-    number = run_with_progress(job).result["model"]
+    result = run_with_progress(job).result
+    number = result["model"]
+    for note in result["notes"]:
+        click.echo(f"Warning: {note}", err=True)
     model = RiskModel.objects.get(pk=number) if bare in RISK_MODELS else PracticeModel.objects.get(pk=number)
     if out:
         with model.file.open("rb") as file:

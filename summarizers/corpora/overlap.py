@@ -1,10 +1,12 @@
 import hashlib
+import json
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from summarizers.types import Contract
+from summarizers.io.scratch import Spool, scratch_database
+from summarizers.types import Contract, Progress, silent
 
 Hashes = NDArray[np.uint64]
 
@@ -13,6 +15,13 @@ SAMPLED_ONE_IN = 8
 SHARED = 0.6
 FINGERPRINT_SIZE = 64
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+INDEX = """
+CREATE INDEX by_hash ON phrases (hash, service);
+CREATE TABLE common (hash INTEGER PRIMARY KEY, holders);
+INSERT INTO common SELECT hash, count(*) FROM phrases GROUP BY hash HAVING count(*) > 1;
+"""
+RAREST_FIRST = "SELECT hash FROM common WHERE hash IN (SELECT value FROM json_each(?)) ORDER BY holders"
+HOLDERS = "SELECT DISTINCT service FROM phrases WHERE hash IN (SELECT value FROM json_each(?))"
 
 
 def phrases(contract: Contract) -> Hashes:
@@ -40,9 +49,7 @@ def fingerprints(contract: Contract) -> list[list[int]]:
 
 
 class Holders:
-    """This index says which of many texts have each phrase, so that a text is compared only with those that it has much
-    of.
-    """
+    """This index says which of many texts have each phrase, so that a text is compared with only a few of them."""
 
     def __init__(self, texts: Iterable[Hashes | Sequence[int]]) -> None:
         arrays = [np.asarray(hashes, dtype=np.uint64) for hashes in texts]
@@ -51,14 +58,10 @@ class Holders:
         self._hashes = hashes[order]
         self._texts = np.repeat(np.arange(len(arrays), dtype=np.int32), list(map(len, arrays)))[order]
 
-    def candidates(self, hashes: Hashes, shared: float) -> list[int]:
-        """Return the numbers of all the texts that have at least `shared` of these phrases, and of a few others.
-
-        Such a text lacks only so many, so it has one of the rarest. Those that everyone uses are never looked up.
-        """
+    def of_any(self, hashes: Hashes) -> list[int]:
+        """Return the numbers of the texts that have any of these phrases."""
         starts, ends = (self._hashes.searchsorted(hashes, side) for side in ("left", "right"))
-        rarest = np.argsort(ends - starts)[: max(0, len(hashes) - int(shared) + 1)]
-        runs = [self._texts[starts[at] : ends[at]] for at in rarest[ends[rarest] > starts[rarest]]]
+        runs = [self._texts[starts[at] : ends[at]] for at in np.flatnonzero(ends > starts)]
         return np.unique(np.concatenate(runs)).tolist() if runs else []
 
 
@@ -73,15 +76,18 @@ def resembles(hashes: Hashes, known: Sequence[int]) -> bool:
     return shared >= SHARED * min(len(known), max(len(comparable), FINGERPRINT_SIZE / 8))
 
 
-def group_services(samples: Mapping[str, Hashes], stated: Mapping[str, str]) -> dict[str, str]:
+def group_services(
+    samples: Iterable[tuple[str, Hashes]], stated: Mapping[str, str], progress: Progress = silent
+) -> dict[str, str]:
     """Return each service's group, named after its first member.
 
     Services are joined by a stated `split_group`, and wherever most of the shorter one's phrases are in the other.
     """
-    leader = {service: service for service in samples}
+    leader: dict[str, str] = {}
 
     def find(service: str) -> str:
         while leader[service] != service:
+            leader[service] = leader[leader[service]]
             service = leader[service]
         return service
 
@@ -89,16 +95,28 @@ def group_services(samples: Mapping[str, Hashes], stated: Mapping[str, str]) -> 
         first, second = sorted((find(one), find(other)))
         leader[second] = first
 
-    first_of_group: dict[str, str] = {}
-    services, holders = list(samples), Holders(samples.values())
-    for service, hashes in samples.items():
-        if group := stated.get(service):
-            join(service, first_of_group.setdefault(group, service))
-        enough = SHARED * max(3, len(hashes))
-        for other in map(services.__getitem__, holders.candidates(hashes, enough)):
-            if find(other) != find(service) and _count_shared(hashes, samples[other]) >= enough:
-                join(service, other)
-    return {service: find(service) for service in samples}
+    services: list[str] = []
+    texts, first_of_group = Spool[Hashes](), dict[str, str]()
+    with scratch_database("CREATE TABLE phrases (hash, service)") as index:
+        for number, (service, hashes) in enumerate(samples):
+            leader[service] = service
+            services.append(service)
+            texts.append(hashes)
+            index.execute(
+                "INSERT INTO phrases SELECT value, ? FROM json_each(?)", [number, json.dumps(hashes.tolist())]
+            )
+        index.executescript(INDEX)
+        for number, (service, hashes) in enumerate(zip(services, texts, strict=True)):
+            progress(number / len(services), "Finding services that share their text")
+            if group := stated.get(service):
+                join(service, first_of_group.setdefault(group, service))
+            enough = SHARED * max(3, len(hashes))
+            # A text with enough of them has one of the rarest, so those that everyone uses are never looked up.
+            common = [phrase for (phrase,) in index.execute(RAREST_FIRST, [json.dumps(hashes.tolist())])]
+            for (other,) in index.execute(HOLDERS, [json.dumps(common[: max(0, len(common) - int(enough) + 1)])]):
+                if find(services[other]) != find(service) and _count_shared(hashes, texts[other]) >= enough:
+                    join(service, services[other])
+    return {service: find(service) for service in services}
 
 
 def _count_shared(one: Hashes, other: Hashes) -> int:

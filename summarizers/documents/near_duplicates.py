@@ -2,13 +2,14 @@
 
 import hashlib
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from sqlite3 import Connection
 
 import numpy as np
 
 from summarizers.documents.words import NEGATION, words
+from summarizers.io.scratch import scratch_database
 
 FEWEST_WORDS = 6
 ALIKE = 0.88
@@ -18,32 +19,54 @@ COMPARED = 8
 MULTIPLIERS = np.random.default_rng(0).integers(1, 2**63, (BANDS * BAND_HASHES, 1), dtype=np.uint64) | np.uint64(1)
 # One of these more or less turns a promise into a risk.
 HINGES = frozenset({"without", "unless", "except", "only", "consent", "sell"})
+TABLES = """
+CREATE TABLE sentences (key, code);
+CREATE TABLE known (digest PRIMARY KEY, code) WITHOUT ROWID;
+CREATE TABLE heads (code, wording, sense);
+CREATE TABLE buckets (band, head, PRIMARY KEY (band, head)) WITHOUT ROWID;
+"""
+LATEST_HEADS = f"""
+SELECT code, wording, sense FROM buckets JOIN heads ON heads.rowid = head
+WHERE band = ? ORDER BY head DESC LIMIT {COMPARED}
+"""
+SHARED_CODES = """
+CREATE TABLE shared (code INTEGER PRIMARY KEY);
+INSERT INTO shared SELECT code FROM sentences WHERE code IS NOT NULL GROUP BY code HAVING count(*) > 1;
+"""
 
 
-def families(texts: Sequence[str], services: Sequence[str]) -> list[int | None]:
-    """A code for each text, which its twins share. None if it has none. `services` names the owner of each."""
-    heads: dict[bytes, list[tuple[int, list[str], object]]] = defaultdict(list)
-    known: dict[tuple[str, object], int] = {}
-    codes: list[int | None] = []
-    for text, service in zip(texts, services, strict=True):
-        name = set(words(service))
-        tokens = ["we" if word in name else word for word in words(text)]
-        if len(tokens) < FEWEST_WORDS:
-            codes.append(None)
-            continue
-        wording, sense = " ".join(tokens), (len(NEGATION.findall(text)), *sorted(HINGES.intersection(tokens)))
-        if (wording, sense) not in known:
-            buckets = [heads[band] for band in _bands(tokens)]
-            near = {code: other for one in buckets for code, other, its in one[-COMPARED:] if its == sense}
-            code = next((code for code, other in near.items() if _are_alike(tokens, other)), None)
-            if code is None:
-                code = int.from_bytes(hashlib.blake2b(f"{wording}{sense}".encode(), digest_size=6).digest())
-                for bucket in buckets:
-                    bucket.append((code, tokens, sense))
-            known[wording, sense] = code
-        codes.append(known[wording, sense])
-    sizes = Counter(codes)
-    return [code if sizes[code] > 1 else None for code in codes]
+def families(sentences: Iterable[tuple[int, str, str]]) -> Iterator[tuple[int, int | None]]:
+    """Each sentence is a key, a text and its service's name. Yield each key with a code that its twins share, or with
+    None if it has none.
+    """
+    with scratch_database(TABLES) as database:
+        for key, text, service in sentences:
+            database.execute("INSERT INTO sentences VALUES (?, ?)", [key, _code(database, text, service)])
+        database.executescript(SHARED_CODES)
+        yield from database.execute("SELECT key, shared.code FROM sentences LEFT JOIN shared USING (code)")
+
+
+def _code(database: Connection, text: str, service: str) -> int | None:
+    """A sentence takes the code of an earlier one that is like it, or else becomes the head of a family."""
+    name = set(words(service))
+    tokens = ["we" if word in name else word for word in words(text)]
+    if len(tokens) < FEWEST_WORDS:
+        return None
+    wording, sense = " ".join(tokens), str((len(NEGATION.findall(text)), *sorted(HINGES.intersection(tokens))))
+    own = f"{wording}{sense}".encode()
+    digest = hashlib.blake2b(own, digest_size=16).digest()
+    if known := database.execute("SELECT code FROM known WHERE digest = ?", [digest]).fetchone():
+        return known[0]
+    bands = list(map(hash, _bands(tokens)))
+    heads = (head for band in bands for head in reversed(database.execute(LATEST_HEADS, [band]).fetchall()))
+    near = {code: other for code, other, its in heads if its == sense}
+    code = next((code for code, other in near.items() if _are_alike(tokens, other.split(" "))), None)
+    if code is None:
+        code = int.from_bytes(hashlib.blake2b(own, digest_size=6).digest())
+        head = database.execute("INSERT INTO heads VALUES (?, ?, ?)", [code, wording, sense]).lastrowid
+        database.executemany("INSERT OR IGNORE INTO buckets VALUES (?, ?)", [(band, head) for band in bands])
+    database.execute("INSERT INTO known VALUES (?, ?)", [digest, code])
+    return code
 
 
 def _bands(tokens: Sequence[str]) -> list[bytes]:

@@ -141,8 +141,9 @@ class MaskedLanguageModel:
 
     def _batches(self, windows: Sequence[Window], epochs: int, size: int) -> Iterator[list[int]]:
         random = np.random.default_rng(self._seed)
+        lengths = [[range(len(window))] for window in windows]  # The windows themselves may be on disk.
         for _ in range(epochs):
-            yield from batches_of_like_length([[window] for window in windows], size, random)
+            yield from batches_of_like_length(lengths, size, random)
 
     def _optimizer(self, rate: float) -> torch.optim.Optimizer:
         """Biases and the scales of layer norms do not decay."""

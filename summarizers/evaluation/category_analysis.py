@@ -1,6 +1,7 @@
 """This module gives category classifiers' precision, recall and F1: micro, macro and for each category."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,18 +13,17 @@ from summarizers.evaluation.estimates import Units, compare, few_services, mean_
 from summarizers.evaluation.plan import Plan
 from summarizers.evaluation.results import Results, Row
 from summarizers.metrics.classification import ratio
-from summarizers.stats import bootstrap
 from summarizers.systems.categories.splits import marks_of, tested_segments, truth_of
 from summarizers.types import Example, Scheme, Scores, wording_of
 
-# For each system and each of its runs: by service, the categories that it gave each tested segment.
-Predictions = Mapping[str, Sequence[Mapping[str, Sequence[Sequence[str]]]]]
+# For one service: by system and seed, the categories that were given to each tested segment.
+Predictions = Mapping[tuple[str, int], Sequence[Sequence[str]]]
 
 
 def analyse_categories(
     plan: Plan,
     examples: Sequence[Example],
-    predictions: Predictions,
+    predictions_of: Callable[[str], Predictions],
     scheme: Scheme,
     *,
     snapshot: str,
@@ -33,12 +33,13 @@ def analyse_categories(
     published, by_service = plan.split == "published", {}
     rows: list[Row] = []
     units = Units(range(len(examples)))
+    counted = defaultdict[tuple[str, int], list[Scores]](list)
+    for example in examples:
+        for run, chosen in predictions_of(example.service).items():
+            counted[run].append(_counts(example, chosen, scheme, published))
     for system in (system.name for system in plan.systems):
-        runs = [
-            np.array([_counts(one, run[one.service], scheme, published) for one in examples])
-            for run in predictions[system]
-        ]
-        rows += _rows(system, runs, scheme)
+        runs = [np.array(counted[run]) for run in sorted(counted) if run[0] == system]
+        rows += _rows(system, runs, scheme, units)
         by_service[system] = np.array([_service_f1(counts) for counts in runs])
         rows.append(mean_row(system, None, None, "service_f1", by_service[system], units))
     comparisons = list(compare(by_service, None, None, "service_f1", plan, units))
@@ -57,13 +58,14 @@ def analyse_categories(
     return replace(results, published=privbert.beside_categories(plan, results, scheme))
 
 
-def split_caveats(examples: Sequence[Example]) -> Iterator[str]:
+def split_caveats(examples: Iterable[Example]) -> Iterator[str]:
     """Each caveat says how a published split is an easier test than new policies are."""
-    texts: dict[str, list[str]] = {TRAIN: [], TEST: []}
+    texts: dict[str, list[int]] = {TRAIN: [], TEST: []}
+    parted = 0
     for example in examples:
         for segment in example.segments:
-            texts.get(segment.part, []).append(wording_of(text_of(segment, example.contract)))
-    parted = sum({TRAIN, TEST} <= {segment.part for segment in example.segments} for example in examples)
+            texts.get(segment.part, []).append(hash(wording_of(text_of(segment, example.contract))))
+        parted += {TRAIN, TEST} <= {segment.part for segment in example.segments}
     trained = set(texts[TRAIN])
     repeated = sum(text in trained for text in texts[TEST])
     if parted or repeated:
@@ -95,10 +97,10 @@ def _service_f1(counts: Scores) -> Scores:
     return np.where(totals.any(axis=0), _measures(*totals)["f1"], 1)
 
 
-def _rows(system: str, runs: Sequence[Scores], scheme: Scheme) -> Iterator[Row]:
+def _rows(system: str, runs: Sequence[Scores], scheme: Scheme, units: Units) -> Iterator[Row]:
     """A macro figure is a mean over the categories that were labelled or predicted."""
     n = len(runs[0])
-    resampled = [np.einsum("rs,skc->krc", bootstrap.weights(n), counts) for counts in runs]
+    resampled = [np.array([units.weights @ kind for kind in counts.swapaxes(0, 1)]) for counts in runs]
     micro, each = [_measures(*one.sum(axis=2)) for one in resampled], [_measures(*one) for one in resampled]
     present = [one.any(axis=0).sum(axis=1, dtype=float) for one in resampled]
     for name in micro[0]:

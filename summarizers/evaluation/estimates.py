@@ -1,6 +1,6 @@
 """This module computes a report's figures and tests from scores by run and service."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.metadata import version
 from itertools import combinations
@@ -10,6 +10,7 @@ import numpy as np
 from summarizers.evaluation.plan import Plan
 from summarizers.evaluation.results import Comparison, Row
 from summarizers.stats import bootstrap
+from summarizers.stats.resamples import Resamples
 from summarizers.stats.significance import corrected, signed_rank
 from summarizers.types import Scores
 
@@ -19,20 +20,19 @@ FEW_SERVICES = 20
 class Units:
     """Intervals resample units, and tests count them. Each service is one, unless services share a `name`."""
 
-    def __init__(self, names: Sequence[object]) -> None:
+    def __init__(self, names: Iterable[object]) -> None:
         numbers: dict[object, int] = {}
         self.numbers = np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.intp)
         self.count = len(numbers)
 
     @cached_property
-    def weights(self) -> Scores:
+    def weights(self) -> Resamples:
         """A row says how often a resample draws each service. The first is the sample itself."""
-        drawn = bootstrap.weights(self.count)
-        return drawn if self.count == len(self.numbers) else drawn[:, self.numbers]
+        return Resamples(self.numbers)
 
     @cached_property
     def _sizes(self) -> Scores:
-        return self.weights.sum(axis=1)
+        return self.weights @ np.ones(len(self.numbers))
 
     def resampled_means(self, values: Scores) -> Scores:
         return self.weights @ values / self._sizes

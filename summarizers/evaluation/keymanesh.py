@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import isnan
 from statistics import fmean
 
 import numpy as np
 
+from summarizers.evaluation.columns import Runs, mean_over_seeds
 from summarizers.evaluation.plan import Plan
-from summarizers.evaluation.results import REFERENCES, Outcome, Published, Results, measure
+from summarizers.evaluation.results import REFERENCES, Published, Results, measure
 from summarizers.metrics.titles import METRICS, TEXT_METRICS
 from summarizers.reports.model import p_value
 from summarizers.stats.significance import signed_rank
@@ -38,14 +40,12 @@ NOT_RUN = "–"
 @dataclass(frozen=True)
 class _Runs:
     cnn: Mapping[str, str]
-    outcomes: Sequence[Outcome]
+    scored: Runs
 
-    def scores(self, system: str | None, budget: str, name: str) -> dict[str, float]:
-        runs: dict[str, list[float]] = {}
-        for one in self.outcomes:
-            if (one.system, one.budget) == (system, budget) and name in one.values:
-                runs.setdefault(one.service, []).append(one.values[name])
-        return {service: fmean(values) for service, values in runs.items()}
+    def scores(self, system: str | None, budget: str, name: str) -> dict[int, float]:
+        """Return them by the service's place."""
+        means = mean_over_seeds(self.scored.get((system or "", budget), []), name)
+        return {place: mean for place, mean in enumerate(means.tolist()) if not isnan(mean)}
 
     def gain(self, selection: str, own_budget: str, their_budget: str, name: str, baseline: str) -> str:
         ours = self.scores(self.cnn.get(selection), own_budget, name)
@@ -76,9 +76,9 @@ def with_true_budgets(plan: Plan, examples: Sequence[Example]) -> Plan:
     return replace(plan, budgets=tuple(dict.fromkeys([*plan.budgets, *own])))
 
 
-def beside(plan: Plan, results: Results, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Published:
+def beside(plan: Plan, results: Results, examples: Sequence[Example], scored: Runs) -> Published:
     systems = [system for system in plan.systems if system.method and system.method.name == "cnn" and system.selection]
-    runs = _Runs({system.selection.name: system.name for system in reversed(systems) if system.selection}, outcomes)
+    runs = _Runs({system.selection.name: system.name for system in reversed(systems) if system.selection}, scored)
 
     scaled = {ratio: tuple(map(str, pair)) for ratio, pair in true_budgets(examples).items()}
     # For each column, the models' budget and the baselines' at each ratio.

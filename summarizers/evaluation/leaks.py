@@ -1,7 +1,8 @@
 """The leak guard sees that no model is tested on a service that it was trained on."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from array import array
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Self
@@ -43,10 +44,12 @@ class Known:
         return cls([*said, *named], [], sorted(one for one in said if meant[one] is None))
 
     @classmethod
-    def of(cls, examples: Sequence[Example]) -> Self:
-        return cls(
-            [one.service for one in examples], [codes for one in examples for codes in fingerprints(one.contract)]
-        )
+    def of(cls, examples: Iterable[Example]) -> Self:
+        services, documents = [], list[Sequence[int]]()
+        for one in examples:
+            services.append(one.service)
+            documents += (array("q", codes) for codes in fingerprints(one.contract))
+        return cls(services, documents)
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Guarded:
     warnings: list[str]
 
 
-def seen_in_training(known: Known, examples: Sequence[Example]) -> set[str]:
+def seen_in_training(known: Known, examples: Iterable[Example]) -> set[str]:
     """A service was seen if the model met it by name or by text, or met another of its group."""
     is_named, holders = is_named_in(known.services), Holders(known.documents)
     is_learnt = overlaps_with(known.clauses)
@@ -67,10 +70,14 @@ def seen_in_training(known: Known, examples: Sequence[Example]) -> set[str]:
         texts = [bare_phrases(one.text) if known.clauses else phrases(Contract((one,))) for one in documents]
         if any(is_learnt(hashes) for hashes in texts if known.clauses and len(hashes) <= LONGEST_CLAUSE_PHRASES):
             return True
-        return any(resembles(hashes, known.documents[at]) for hashes in texts for at in holders.candidates(hashes, 1))
+        return any(resembles(hashes, known.documents[at]) for hashes in texts for at in holders.of_any(hashes))
 
-    groups = {example.group or example.service for example in examples if was_seen(example)}
-    return {example.service for example in examples if (example.group or example.service) in groups}
+    group_of, seen = {}, set()
+    for example in examples:
+        group_of[example.service] = group = example.group or example.service
+        if group not in seen and was_seen(example):
+            seen.add(group)
+    return {service for service, group in group_of.items() if group in seen}
 
 
 def guard(models: Mapping[str, Known], examples: Sequence[Example]) -> Guarded:

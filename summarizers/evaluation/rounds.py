@@ -3,12 +3,23 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from summarizers.corpora.folds import DEFAULT_FOLDS, LOCKED, assign_folds
-from summarizers.corpora.published_split import TEST
 from summarizers.errors import BadInput
 from summarizers.evaluation.plan import OWN_LABELS, Plan
-from summarizers.types import Example
+
+
+class Listed(NamedTuple):
+    """A service is listed without its text: with the `number` of its contract, and counts of what it has."""
+
+    service: str
+    number: int
+    group: str
+    fold: int
+    sentences: int
+    segments: int
+    written: int
 
 
 @dataclass(frozen=True)
@@ -19,14 +30,33 @@ class Round:
     test: list[str]
 
 
-def trainable(examples: Sequence[Example], locked: Collection[str] = ()) -> list[Example]:
+def trainable(examples: Sequence[Listed], locked: Collection[str] = ()) -> list[Listed]:
     """The locked test split and its relatives never train. A snapshot from before the lock needs `locked`."""
+    locked = set(locked)
     sealed = {example.group for example in examples if example.service in locked}
     return [example for example in examples if example.fold >= 0 and example.group not in sealed]
 
 
-def divide(plan: Plan, examples: Sequence[Example], others: Sequence[Example] | None = None) -> list[Round]:
-    """`others` is the dataset to train on, if that is not the one tested."""
+def training_sample(examples: Sequence[Listed], most: int) -> list[Listed]:
+    """Draw whole services, in an order that their names fix, until they have `most` sentences. They keep their order.
+
+    Each is as likely as any other, so the share of risky sentences and the calibration need no correction.
+    """
+    drawn, sentences = set(), 0
+    for one in sorted(examples, key=lambda one: hashlib.sha256(f"training:{one.service}".encode()).digest()):
+        if sentences >= most:
+            break
+        drawn.add(one.service)
+        sentences += one.sentences
+    return [one for one in examples if one.service in drawn]
+
+
+def divide(
+    plan: Plan, examples: Sequence[Listed], others: Sequence[Listed] | None, with_test_part: Collection[str]
+) -> list[Round]:
+    """`others` is the dataset to train on, if that is not the one tested. The services `with_test_part` have segments
+    that a published split tests.
+    """
     tested = (
         [example for example in examples if example.fold == LOCKED] if plan.split == "test" else trainable(examples)
     )
@@ -38,7 +68,7 @@ def divide(plan: Plan, examples: Sequence[Example], others: Sequence[Example] | 
         )
         raise BadInput(f"The dataset has {lack}.")
     if plan.split == "published":
-        tested = [one for one in tested if any(segment.part == TEST for segment in one.segments)]
+        tested = [one for one in tested if one.service in with_test_part]
         if not tested:
             raise BadInput("The dataset has no published split. Import one with it, or use its folds.")
     if plan.sample:
@@ -61,7 +91,7 @@ def divide(plan: Plan, examples: Sequence[Example], others: Sequence[Example] | 
     return rounds
 
 
-def with_trainers(rounds: Sequence[Round], tested: Sequence[Example], others: Sequence[Example]) -> list[Round]:
+def with_trainers(rounds: Sequence[Round], tested: Sequence[Listed], others: Sequence[Listed]) -> list[Round]:
     """Services that cannot be tested, for want of a reference, train in each round that tests none of their group."""
     groups, widened = {example.service: example.group for example in tested}, []
     for one in rounds:
@@ -72,7 +102,7 @@ def with_trainers(rounds: Sequence[Round], tested: Sequence[Example], others: Se
     return widened
 
 
-def _sampled(plan: Plan, examples: Sequence[Example], others: Sequence[Example] | None) -> Round:
+def _sampled(plan: Plan, examples: Sequence[Listed], others: Sequence[Listed] | None) -> Round:
     """Services are drawn in an order that their names fix. Half are kept back if a small dataset must also train."""
     trains = others is None and (
         plan.categories not in ("", OWN_LABELS) or any(one.needs_training for one in plan.systems)
@@ -84,5 +114,5 @@ def _sampled(plan: Plan, examples: Sequence[Example], others: Sequence[Example] 
     return Round(_keys(rest), sorted(_keys(test)))
 
 
-def _keys(examples: Sequence[Example]) -> list[str]:
+def _keys(examples: Sequence[Listed]) -> list[str]:
     return [example.service for example in examples]

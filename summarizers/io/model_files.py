@@ -19,7 +19,7 @@ def pack(card: str, fingerprints: Sequence[Sequence[int]], weights: Arrays) -> b
     arrays = {
         "format": np.array([FORMAT]),
         "card": text_array(card),
-        "fingerprints": np.array([code for codes in fingerprints for code in codes], dtype=np.int64),
+        "fingerprints": np.fromiter((code for codes in fingerprints for code in codes), dtype=np.int64),
         "fingerprint_ends": np.cumsum([len(codes) for codes in fingerprints], dtype=np.int64),
         **weights,
     }

@@ -1,6 +1,6 @@
 """A suggester proposes labels, which annotators accept or correct. Every one follows this protocol."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -47,8 +47,11 @@ class Suggestion(NamedTuple):
 
 
 class Suggester(Protocol):
-    def suggest(self, sentences: Sequence[InContext], guide: Guide) -> Sequence[Suggestion | None]:
-        """It gets all of a project's sentences in document order, and gives None where it has nothing to say."""
+    def suggest(self, sentences: Iterable[InContext], guide: Guide) -> Iterable[Suggestion | None]:
+        """It gets all of a project's sentences in document order, and gives None where it has nothing to say.
+
+        They come from disk, and can be read any number of times.
+        """
         ...
 
 

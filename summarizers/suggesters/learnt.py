@@ -1,6 +1,6 @@
 """`learnt` corrects the project's risk model by the labels so far. In other schemes it learns from those alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress
 
 import numpy as np
@@ -11,10 +11,11 @@ from summarizers.types import RISKY, Case
 
 
 class Learnt:
-    def suggest(self, sentences: Sequence[InContext], guide: Guide) -> Sequence[Suggestion | None]:
-        if priors := [one.prior for one in sentences if one.prior]:
-            return _risks(sentences, priors, guide)
-        return _classes(sentences, guide) if any(one.classes for one in sentences) else [None] * len(sentences)
+    def suggest(self, sentences: Iterable[InContext], guide: Guide) -> Iterable[Suggestion | None]:
+        read = {number: one._replace(text="") for number, one in enumerate(sentences) if one.classes}
+        if first := next(_priors(sentences), None):
+            return _risks(sentences, read, first.threshold, guide)
+        return _classes(sentences, read, guide) if read else (None for _ in sentences)
 
 
 def of_risk(case: Case | None, *, is_risky: bool) -> Suggestion:
@@ -24,26 +25,30 @@ def of_risk(case: Case | None, *, is_risky: bool) -> Suggestion:
     return Suggestion(["bad" if is_risky else "neutral"])
 
 
-def _risks(sentences: Sequence[InContext], priors: Sequence[Prior], guide: Guide) -> list[Suggestion]:
-    risk, threshold = np.array([prior.risk for prior in priors]), priors[0].threshold
-    if read := [number for number, one in enumerate(sentences) if one.classes]:
-        risky = np.array([sentences[number].classes[0] in RISKY for number in read])
-        risk, threshold = Adapter(one.text for one in sentences).risk(risk, threshold, np.array(read), risky)
+def _priors(sentences: Iterable[InContext]) -> Iterator[Prior]:
+    return (one.prior for one in sentences if one.prior)
+
+
+def _risks(
+    sentences: Iterable[InContext], read: Mapping[int, InContext], threshold: float, guide: Guide
+) -> Iterator[Suggestion]:
+    chances: Iterable[float] = (prior.risk for prior in _priors(sentences))
+    if read:
+        risky = np.array([one.classes[0] in RISKY for one in read.values()])
+        of_read = np.array([prior.risk for prior in _priors(read.values())])
+        adapter = Adapter(one.text for one in sentences)
+        risks, threshold = adapter.risk(chances, threshold, np.array(list(read)), of_read, risky)
+        chances = (chance for some in risks for chance in some.tolist())
     cases = {case.key: case for case in guide.cases}
-    return [
-        of_risk(cases.get(prior.case), is_risky=chance >= threshold)._replace(chance=chance, threshold=threshold)
-        for prior, chance in zip(priors, risk.tolist(), strict=True)
-    ]
+    for prior, chance in zip(_priors(sentences), chances, strict=True):
+        yield of_risk(cases.get(prior.case), is_risky=chance >= threshold)._replace(chance=chance, threshold=threshold)
 
 
-def _classes(sentences: Sequence[InContext], guide: Guide) -> list[Suggestion]:
-    read = [number for number, one in enumerate(sentences) if one.classes]
-    chosen = np.array([[name in sentences[number].classes for name in guide.classes] for number in read])
-    chances = Adapter(one.text for one in sentences).classes(np.array(read), chosen)
-    suggested, rows = (chances >= 0.5) & guide.multi_label, np.arange(len(sentences))
-    suggested[rows, chances.argmax(axis=1)] = True
-    doubts = chances[rows, np.abs(chances - 0.5).argmin(axis=1)].tolist()
-    return [
-        Suggestion(list(compress(guide.classes, row)), chance=doubt)
-        for row, doubt in zip(suggested, doubts, strict=True)
-    ]
+def _classes(sentences: Iterable[InContext], read: Mapping[int, InContext], guide: Guide) -> Iterator[Suggestion]:
+    chosen = np.array([[name in one.classes for name in guide.classes] for one in read.values()])
+    for chances in Adapter(one.text for one in sentences).classes(np.array(list(read)), chosen):
+        suggested, rows = (chances >= 0.5) & guide.multi_label, np.arange(len(chances))
+        suggested[rows, chances.argmax(axis=1)] = True
+        doubts = chances[rows, np.abs(chances - 0.5).argmin(axis=1)].tolist()
+        for row, doubt in zip(suggested, doubts, strict=True):
+            yield Suggestion(list(compress(guide.classes, row)), chance=doubt)

@@ -1,6 +1,7 @@
 """`pretrain` is PrivBERT's recipe: an encoder goes on with its masked-language training, on policies."""
 
 import hashlib
+from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from summarizers.entries import Value
 from summarizers.errors import BadInput
 from summarizers.io import model_files
 from summarizers.io.arrays import text_of
+from summarizers.io.scratch import Spool
 from summarizers.stats import bootstrap
 from summarizers.systems.categories.card import Figure, PracticeCard
 from summarizers.systems.registry import PRETRAINING
@@ -43,8 +45,9 @@ class PretrainedEncoder:
 
 def held_out_groups(examples: Sequence[Example], met: Collection[str] = ()) -> list[str]:
     """Return a tenth of the groups, in an order that their names fix. None has a service that the encoder has `met`."""
-    groups = set(map(_group, examples))
-    unmet = groups - {_group(one) for one in examples if one.service in met}
+    group_of = {one.service: _group(one) for one in examples}
+    groups = set(group_of.values())
+    unmet = groups - {group_of[service] for service in met if service in group_of}
     order = sorted(unmet, key=lambda group: hashlib.sha256(f"held out:{group}".encode()).digest())
     return order[: min(-(-len(groups) // HELD_OUT_ONE_IN), MOST_HELD_OUT, len(groups) - 1)]
 
@@ -56,12 +59,15 @@ def pretrained(training: Training, options: Mapping[str, Value], source: Provena
     name = str(settings["encoder"])
     met, known = _met_before(name)
     held_out = held_out_groups(training.examples, met)
-    fitting = [one for one in training.examples if _group(one) not in held_out]
     progress(0, f"Loading {name}")
     model = PRETRAINING.load()(name, settings["tokens"], training.seed)
-    by_group = _windows(model, training.examples, stage(progress, 0, 0.02))
-    tested = [by_group.pop(group, []) for group in held_out]
-    if not (windows := [window for own in by_group.values() for window in own]):
+    by_group, fitting = _windows(model, training.examples, stage(progress, 0, 0.02)), []
+    for one in training.examples:
+        if _group(one) not in held_out:
+            fitting.append(one.service)
+            known += (array("q", codes) for codes in fingerprints(one.contract))
+    tested = Spool(list(by_group.pop(group, ())) for group in held_out)
+    if not (windows := Spool(window for own in by_group.values() for window in own)):
         raise BadInput(f"{source.dataset} has no text to train on outside its test split. Import more policies.")
     checkpoint = model.checkpoint_for(windows, settings)
     before = _measured(model, tested, stage(progress, 0.02, 0.05))
@@ -79,9 +85,8 @@ def pretrained(training: Training, options: Mapping[str, Value], source: Provena
         measured_on=_measured_on(len(training.examples) - len(fitting), int(after[:, 1].sum()), model.came_with_head),
         figures=loss_figures(before if model.came_with_head else None, after),
         snapshot=source.snapshot,
-        services=sorted({*met, *(one.service for one in fitting)}),
+        services=sorted({*met, *fitting}),
     )
-    known += [codes for one in fitting for codes in fingerprints(one.contract)]
     yield PretrainedEncoder(model_files.pack(card.to_json(), known, arrays_of(model.save)), card)
     checkpoint.discard()
 
@@ -114,25 +119,25 @@ def _measured(model: Any, groups: Sequence[Sequence[Any]], progress: Progress) -
     return np.array(rows, dtype=np.float64).reshape(-1, 2)
 
 
-def _windows(model: Any, examples: Sequence[Example], progress: Progress) -> dict[str, list[Any]]:
-    """A policy that several services of a group share counts once."""
-    windows: dict[str, list[Any]] = defaultdict(list)
-    seen = set()
+def _windows(model: Any, examples: Sequence[Example], progress: Progress) -> dict[str, Iterator[Any]]:
+    """Each group's windows come from disk. A policy that several services of a group share counts once."""
+    documents, numbers = Spool[list[Any]](), defaultdict[str, dict[bytes, int]](dict)
     for number, example in enumerate(examples):
         progress(number / len(examples), "Cutting the policies into windows")
         for document in example.contract.documents:
-            if (key := (_group(example), document.text)) not in seen:
-                seen.add(key)
-                windows[_group(example)] += model.windows(document.text)
-    return windows
+            own, key = numbers[_group(example)], hashlib.sha256(document.text.encode()).digest()
+            if key not in own:
+                own[key] = len(documents)
+                documents.append(model.windows(document.text))
+    return {group: (window for at in own.values() for window in documents[at]) for group, own in numbers.items()}
 
 
-def _met_before(name: str) -> tuple[list[str], list[list[int]]]:
+def _met_before(name: str) -> tuple[list[str], list[Sequence[int]]]:
     """An encoder that is pre-trained a second time still knows the services and documents of the first."""
     if (stored := stored_encoder(name)) is None:
         return [], []
     card, known = _card_and_fingerprints(stored.read(), name)
-    return card.services, known
+    return card.services, list(known)
 
 
 def _card_and_fingerprints(data: bytes, name: str) -> tuple[PracticeCard, list[list[int]]]:

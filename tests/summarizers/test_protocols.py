@@ -81,6 +81,6 @@ def test_each_sentence_gets_a_label_that_the_project_allows_or_none(entry, label
         InContext(text, "Acme", guide.classes[at : at + 1] if at < labelled else (), prior)
         for at, text in enumerate(texts)
     ]
-    suggestions = Choice(entry, {}).build().suggest(sentences, guide)
+    suggestions = list(Choice(entry, {}).build().suggest(sentences, guide))
     check_suggestions(suggestions, guide, entry.name)
     assert len(suggestions) == len(texts) and (any(suggestions) or not labelled)

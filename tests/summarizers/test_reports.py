@@ -11,6 +11,7 @@ from summarizers.evaluation.plan import Plan
 from summarizers.evaluation.report import experiment_report
 from summarizers.evaluation.results import Outcome
 from summarizers.metrics.classification import Confusion
+from summarizers.stats.resamples import Resamples
 from summarizers.systems.budget import Budget
 from summarizers.systems.output import Output
 from summarizers.systems.reading import PACKED_VERDICT, Verdicts
@@ -48,7 +49,8 @@ def results_of(scores, budget=SIX_WORDS, plan=(), **others):
     plan = Plan(tuple(parse_systems(",".join(scores))), (budget,), **dict(plan))
     examples = [Example(str(at), CONTRACT, EXAMPLE.judgements) for at in services]
     uploaded = [name for name in others if name != "words" and not name.endswith("_plain")]
-    return analyse(plan, examples, outcomes, [], snapshot="hash", signatures={}, warnings=[], uploaded=uploaded)
+    about = {"snapshot": "hash", "signatures": {}, "warnings": [], "uploaded": uploaded}
+    return analyse(plan, examples, outcomes, lambda service: (), **about)
 
 
 def tables_of(results):
@@ -74,15 +76,20 @@ def test_weighted_coverage_counts_a_blocker_twice():
 
 def test_lines_are_checked_on_labelled_sentences_and_counted_on_risky_ones():
     table = np.array([(0.9, 0, True), (0.2, 0, True), (0.6, 0, False), (0.6, -1, False)], PACKED_VERDICT)
-    run = [Ranking("model", 0, "a", Verdicts(table, [Case("sale", "Sold", "", "bad")]), 0.5)]
-    values = classifiers.metrics(run, [EXAMPLE], np.ones((1, 1)))
+
+    def run():
+        one = classifiers.ModelRun()
+        one.add(Ranking("model", 0, "a", Verdicts(table, [Case("sale", "Sold", "", "bad")]), 0.5), EXAMPLE)
+        return one
+
+    values = run().metrics(Resamples(np.arange(1)))
     assert (values["precision"][0], values["recall"][0]) == (1, 1)
     # The reader shows no risky line on the first sentence while that is weak.
     assert (values["line_accuracy"][0], values["line_coverage"][0]) == (0, 1 / 3)
     table["weak"][0] = False
-    values = classifiers.metrics(run, [EXAMPLE], np.ones((1, 1)))
+    values = run().metrics(Resamples(np.arange(1)))
     assert (values["line_accuracy"][0], values["line_coverage"][0]) == (1 / 2, 2 / 3)
-    assert classifiers.curves(run, [EXAMPLE]).calibration_error == pytest.approx((0.1 + 0.2 + 0.4 + 0.4) / 4)
+    assert run().sentences.curves().calibration_error == pytest.approx((0.1 + 0.2 + 0.4 + 0.4) / 4)
 
 
 @pytest.mark.parametrize("budget", [Budget(3, "words"), Budget(1, "sentences"), Budget(0.25, "ratio")], ids=str)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,7 +27,7 @@ from summarizers.systems.risk.shipped.lines import BY_A_MODEL, with_own_lines
 from summarizers.systems.risk.trained import Provenance, Trained, train
 from summarizers.systems.system import parse_system
 from summarizers.types import stage
-from workers.cache import RISKS, TEXT, examples_of
+from workers.examples import RISKS, TEXT, Examples, examples_of
 from workers.handlers.articles import rank_candidates
 from workers.handlers.experiments.services import learnt_from
 
@@ -41,34 +42,39 @@ OPENED_AS: dict[str, Any] = {
 def handle(lease: Lease, task: Train) -> None:
     system = parse_system(task.method)
     snapshot = task.snapshot or take_snapshot(task.dataset, stage(lease.progress, 0, 0.05))
-    examples = trainable(examples_of(snapshot, learnt_from(system)), snapshot.dataset.locked)
+    own = _trainable(snapshot, learnt_from(system)).for_training()
+    examples, source = own.examples, provenance(snapshot, own.note)
+    notes = [own.note] * own.is_sample
     lease.log(f"Training on {len(examples)} services of snapshot {snapshot}.")
     if task.own_lines:
         examples = with_own_lines(examples)
     training = Training(examples, task.seed, stage(lease.progress, 0.05, 1), lease.record_loss)
     if system.classifier and snapshot.scheme:
-        classifier = train_classifier(system, training, snapshot.scheme, provenance(snapshot))
-        _store(lease, task.name, classifier.to_bytes(examples), classifier.card, snapshot)
+        classifier = train_classifier(system, training, snapshot.scheme, source)
+        _store(lease, task.name, classifier.to_bytes(examples), classifier.card, snapshot, notes)
     elif system.baseline is REWRITING:
-        rewriter = train_rewriter(training, system.options, provenance(snapshot))
-        _store(lease, task.name, rewriter.to_bytes(examples), rewriter.card, snapshot)
+        rewriter = train_rewriter(training, system.options, source)
+        _store(lease, task.name, rewriter.to_bytes(examples), rewriter.card, snapshot, notes)
         rewriter.model.checkpoint.discard()
     else:
-        source = provenance(snapshot)
         if task.cases_from:
             other = take_snapshot(task.cases_from, stage(lease.progress, 0.05, 0.05))
-            more = with_own_lines(trainable(examples_of(other, RISKS), other.dataset.locked))
+            more = _trainable(other, RISKS).for_training()
             credit = f"{source.credit} Its cases also learnt from {other.dataset} ({other}). {other.dataset.credit}"
-            training, source = replace(training, case_examples=more), replace(source, credit=credit)
+            if more.is_sample:
+                notes.append(f"As for {other.dataset}: {more.note}")
+                credit += f" {notes[-1]}"
+            training = replace(training, case_examples=with_own_lines(more.examples))
+            source = replace(source, credit=credit)
         if task.own_lines:
             source = replace(source, credit=f"{source.credit} {BY_A_MODEL}")
         trained = train(system, training, source)
-        _store(lease, task.name, trained.to_bytes(), trained.card, snapshot)
+        _store(lease, task.name, trained.to_bytes(), trained.card, snapshot, notes)
 
 
 def handle_pretraining(lease: Lease, task: Pretrain) -> None:
     snapshot = task.snapshot or take_snapshot(task.dataset, stage(lease.progress, 0, 0.02))
-    examples = trainable(examples_of(snapshot, TEXT), snapshot.dataset.locked)
+    examples = _trainable(snapshot, TEXT)
     lease.log(f"Reading {len(examples)} services of snapshot {snapshot}.")
     training = Training(examples, task.seed, stage(lease.progress, 0.02, 1), lease.record_loss)
     with pretrained(training, task.options, provenance(snapshot)) as encoder:
@@ -96,7 +102,18 @@ def handle_import(lease: Lease, task: ImportModel) -> None:
     uploads.discard(source)
 
 
-def _store(lease: Lease, name: str, data: bytes, card: Card | PracticeCard, snapshot: Snapshot | None) -> None:
+def _trainable(snapshot: Snapshot, having: str) -> Examples:
+    return Examples(snapshot, trainable(examples_of(snapshot, having).listed, snapshot.dataset.locked))
+
+
+def _store(
+    lease: Lease,
+    name: str,
+    data: bytes,
+    card: Card | PracticeCard,
+    snapshot: Snapshot | None,
+    notes: Sequence[str] = (),
+) -> None:
     file = store_model_file(data)
     with lease.hold():
         check_model_name(name)
@@ -105,8 +122,9 @@ def _store(lease: Lease, name: str, data: bytes, card: Card | PracticeCard, snap
             if isinstance(card, Card)
             else record_practice_model(name, StoredModel.Origin.TRAINED, file, card, snapshot)
         )
-        lease.succeed(url=model.get_absolute_url(), model=model.pk)
+        lease.succeed(url=model.get_absolute_url(), model=model.pk, notes=notes)
 
 
-def provenance(snapshot: Snapshot) -> Provenance:
-    return Provenance(str(snapshot.dataset), snapshot.hash, snapshot.dataset.credit)
+def provenance(snapshot: Snapshot, note: str = "") -> Provenance:
+    credit = " ".join(filter(None, [snapshot.dataset.credit, note]))
+    return Provenance(str(snapshot.dataset), snapshot.hash, credit)

@@ -1,19 +1,22 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotations.workbench import statements
 from annotations.workbench.models import Assignment, Item, Order, Project, Text
 from summarizers.suggesters.registry import DEFAULT
+
+UNTOUCHED = Q(~Exists(Assignment.objects.filter(item=OuterRef("pk"))), closed=False)
 
 
 @transaction.atomic
 def store_text(project: Project, text: Text, items: Sequence[Item]) -> None:
     """Nothing happens if the project has the policy already, so a job that is retried doubles nothing."""
     project.lock()
-    if project.texts.filter(version__policy=text.version.policy_id).exists():
+    # Asked for one project, SQLite walks through all of its texts.
+    if project.pk in Text.objects.filter(version__policy=text.version.policy_id).values_list("project", flat=True):
         return
     text.size = len(items)
     text.save()
@@ -26,7 +29,12 @@ def store_text(project: Project, text: Text, items: Sequence[Item]) -> None:
 
 def untouched(project: Project) -> QuerySet[Item]:
     """Return the items that nobody has had yet, whose suggestion and place may therefore still change."""
-    return project.items.filter(~Exists(Assignment.objects.filter(item=OuterRef("pk"))), closed=False)
+    return project.items.filter(UNTOUCHED)
+
+
+def movable_among(ids: Collection[int]) -> QuerySet[Item]:
+    """The query names no project, or SQLite would walk through all of that project's items."""
+    return Item.objects.filter(UNTOUCHED, priority__gte=0, pk__in=ids)
 
 
 @transaction.atomic
@@ -34,7 +42,7 @@ def update_items(project: Project, changes: Mapping[int, Mapping[str, Any]], *, 
     """`changes` must give the same fields for each item, by its id."""
     project.lock()
     if only_untouched:
-        allowed = untouched(project).filter(priority__gte=0, pk__in=changes)
+        allowed = movable_among(changes)
         changes = {pk: changes[pk] for pk in allowed.values_list("pk", flat=True)}
         project.rewind()
     statements.update(Item, changes)

@@ -3,7 +3,7 @@ from random import Random
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from annotations.accounts.models import User
 from annotations.corpus.models import Policy
@@ -20,20 +20,21 @@ from summarizers.suggesters.registry import DEFAULT
 
 SETTINGS = ("name", "annotators", "model_id", "order", "retrain_every", "gold_every", "pass_percent", "closed")
 
+Policies = Sequence[Policy] | QuerySet[Policy]
+
 
 @transaction.atomic
-def create_project(
-    project: Project, draft: Draft, policies: Sequence[Policy], *, draw: int = 0, user: User | None
-) -> Project:
+def create_project(project: Project, draft: Draft, policies: Policies, *, draw: int = 0, user: User | None) -> Project:
     """`project` is unsaved. With `draw`, that many of the policies are taken at random."""
     if project.is_test_set:
         project.order, project.model, project.blind_percent, project.retrain_every = Order.DOCUMENT, None, 100, 0
         project.suggester = DEFAULT
-    if draw > len(policies):
-        raise BadInput(f"There are only {len(policies)} policies to draw from, not {draw}.")
+    ids = _ids(policies)
+    if draw > len(ids):
+        raise BadInput(f"There are only {len(ids)} policies to draw from, not {draw}.")
     project.save()
     store_edition(project, draft, "")
-    add_policies(project, Random(project.seed).sample(list(policies), draw) if draw else policies, user=user)
+    _add(project, Random(project.seed).sample(ids, draw) if draw else ids, user)
     return project
 
 
@@ -48,10 +49,21 @@ def create_pooled_project(project: Project, draft: Draft, *, user: User) -> Proj
 
 
 @transaction.atomic
-def add_policies(project: Project, policies: Sequence[Policy], *, user: User | None) -> Job:
+def add_policies(project: Project, policies: Policies, *, user: User | None) -> Job:
+    return _add(project, _ids(policies), user)
+
+
+def _ids(policies: Policies) -> list[int]:
+    """A query may match a million, so its rows are not loaded."""
+    return (
+        list(policies.values_list("pk", flat=True)) if isinstance(policies, QuerySet) else [one.pk for one in policies]
+    )
+
+
+def _add(project: Project, policies: list[int], user: User | None) -> Job:
     if not policies:
         raise BadInput("There are no policies to label there. Add or import some first.")
-    return _submit(CreateItems(project, [policy.pk for policy in policies]), user)
+    return _submit(CreateItems(project, policies), user)
 
 
 def settings_of(project: Project) -> str:

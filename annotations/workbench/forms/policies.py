@@ -56,7 +56,7 @@ class PoliciesForm(forms.Form):
         first = list(matching[: OFFERED + 1])
         return Offer(self.among.count(), list(self.among.filter(pk__in=ids)), first[:OFFERED], len(first) > OFFERED)
 
-    def clean_policies(self) -> list[Policy]:
-        if chosen := list(self.cleaned_data["policies"] or self.among):
+    def clean_policies(self) -> QuerySet[Policy]:
+        if (chosen := self.cleaned_data["policies"] or self.among).exists():
             return chosen
         raise forms.ValidationError("There are no policies here to label. Add or import some first.")

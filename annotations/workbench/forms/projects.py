@@ -160,8 +160,8 @@ class ProjectForm(PoliciesForm, GuideFields, SettingsForm):
             return data
         if data["is_test_set"] and not data["draw"]:
             self.add_error("draw", "Say how many policies the test set draws.")
-        elif (data["draw"] or 0) > len(data["policies"]):
-            self.add_error("draw", f"There are only {len(data['policies'])} policies to draw from.")
+        elif (data["draw"] or 0) > data["policies"].count():
+            self.add_error("draw", f"There are only {data['policies'].count()} policies to draw from.")
         if data["scheme"] == TOSDR:
             draft = schemes.risk_draft(self.source, data["model"])
         elif data["scheme"] == OPP:

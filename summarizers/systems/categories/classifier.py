@@ -66,16 +66,14 @@ class Classifier:
 def train_classifier(
     system: System, training: Training, scheme: Scheme, provenance: Provenance, *, published: bool = False
 ) -> Classifier:
-    method, losses = system.classifier, []
+    method = system.classifier
     if method is None or system.stored:
         raise ValueError(f"{system.name} has no classifier to train")
-
-    def record_loss(loss: float) -> None:
-        losses.append(loss)
-        training.record_loss(loss)
-
+    training, losses = training.keeping_losses()
     fitting, validation = fitting_and_validation(training.examples, scheme, training.seed, published=published)
-    training_data = TrainingData(fitting, validation, training.seed, stage(training.progress, 0, 0.97), record_loss)
+    training_data = TrainingData(
+        fitting, validation, training.seed, stage(training.progress, 0, 0.97), training.record_loss
+    )
     model: CategoryModel = method.load().train(training_data, **system.settings)
     margins = model.margins(validation.texts, stage(training.progress, 0.97, 1))
     plain, filled = (micro_f1(chosen, validation.marks) for chosen in (margins > 0, or_likeliest(margins)))

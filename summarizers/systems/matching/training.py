@@ -1,5 +1,5 @@
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from summarizers.systems.matching.articles import Article
 from summarizers.systems.matching.embedding import Matrix, cosines
 from summarizers.systems.matching.signals import SIGNALS, Signal, of_nearest
 from summarizers.systems.registry import MATCHING
+from summarizers.systems.risk.protocol import RecordsLosses
 from summarizers.types import Progress, silent
 
 CREDIT = "Articles and their highlights are their publishers' own."
@@ -22,7 +23,7 @@ ENCODER_ALONE, UNTRAINED, TRAINED = "The encoder alone", "Before training", "Aft
 
 
 @dataclass(frozen=True)
-class MatcherTrainingData:
+class MatcherTrainingData(RecordsLosses):
     """Each article has candidates. Copies are among the `fitting` ones only."""
 
     fitting: Sequence[Article]
@@ -58,15 +59,10 @@ def train_matcher(articles: MatcherTrainingData, options: Mapping[str, Value], d
         raise BadInput(
             f"{dataset} has no training article with candidates. Lower its thresholds, so that it keeps more."
         )
-    losses: list[float] = []
-
-    def record_loss(loss: float) -> None:
-        losses.append(loss)
-        articles.record_loss(loss)
-
+    own, losses = articles.keeping_losses()
     settings = MATCHING.settings(options)
     signal = SIGNALS[str(settings["signal"])]
-    model, stages = MATCHING.load().train(replace(articles, record_loss=record_loss), **settings)
+    model, stages = MATCHING.load().train(own, **settings)
     card = PracticeCard(
         method=MATCHING.name,
         options=settings,

@@ -21,7 +21,7 @@ def overlaps_with(texts: Sequence[overlap.Hashes]) -> Callable[[overlap.Hashes],
     holders = overlap.Holders(texts)
 
     def overlaps(own: overlap.Hashes) -> bool:
-        others = (texts[at] for at in holders.candidates(own, 1))
+        others = (texts[at] for at in holders.of_any(own))
         return any(len(np.intersect1d(own, one)) >= overlap.SHARED * min(len(own), len(one)) for one in others)
 
     return overlaps

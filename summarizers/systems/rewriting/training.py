@@ -1,5 +1,5 @@
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, Literal, NamedTuple, Self
@@ -80,7 +80,7 @@ class TrainedRewriter:
 
 
 def train_for_fold(
-    training: Training, options: Mapping[str, Value], provenance: Provenance, tested: Sequence[Contract]
+    training: Training, options: Mapping[str, Value], provenance: Provenance, tested: Iterable[Contract]
 ) -> TrainedRewriter:
     texts = (document.text for contract in tested for document in contract.documents)
     return _trained(apart_from(pairs_of(training.examples), texts), training, options, provenance)
@@ -105,15 +105,9 @@ def train_rewriter(training: Training, options: Mapping[str, Value], provenance:
 def _trained(
     pairs: Sequence[Pair], training: Training, options: Mapping[str, Value], provenance: Provenance
 ) -> TrainedRewriter:
-    losses: list[float] = []
-
-    def record_loss(loss: float) -> None:
-        losses.append(loss)
-        training.record_loss(loss)
-
+    own, losses = training.keeping_losses()
     settings = REWRITING.settings(options)
     checker_named(str(settings["checker"]))  # If it cannot be loaded, say so before the training.
-    own = replace(training, record_loss=record_loss)
     model = REWRITING.load().train(pairs, own, **REWRITING.arguments(options))
     card = PracticeCard(
         method=REWRITING.name,

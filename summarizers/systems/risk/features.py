@@ -49,9 +49,12 @@ class Vocabulary:
 
     @classmethod
     def of(cls, counts: Any) -> Self:
-        buckets, frequency = np.unique(counts.indices, return_counts=True)
-        kept = frequency >= min(frequency.max(), 3 if counts.shape[0] > 5000 else 1)
-        idf = np.log((1 + counts.shape[0]) / (1 + frequency[kept])) + 1
+        return cls.from_frequencies(*np.unique(counts.indices, return_counts=True), counts.shape[0])
+
+    @classmethod
+    def from_frequencies(cls, buckets: NDArray[Any], frequency: NDArray[Any], sentences: int) -> Self:
+        kept = frequency >= min(frequency.max(), 3 if sentences > 5000 else 1)
+        idf = np.log((1 + sentences) / (1 + frequency[kept])) + 1
         return cls(buckets[kept].astype(np.int32), idf.astype(np.float16))
 
     def weigh(self, counts: Any) -> Any:

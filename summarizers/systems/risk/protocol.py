@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self, cast
 
 from numpy.typing import NDArray
 
@@ -11,8 +11,24 @@ from summarizers.types import Case, Contract, Example, Progress, Scores, silent
 NO_CASE = -1
 
 
+class RecordsLosses:
+    """This is a base for the dataclasses that a learner is given."""
+
+    record_loss: Callable[[float], None]
+
+    def keeping_losses(self) -> tuple[Self, list[float]]:
+        """Return a copy that also adds each loss to a list, and that list, for the model's card."""
+        losses: list[float] = []
+
+        def record_loss(loss: float) -> None:
+            losses.append(loss)
+            self.record_loss(loss)
+
+        return replace(cast(Any, self), record_loss=record_loss), losses
+
+
 @dataclass(frozen=True)
-class Training:
+class Training(RecordsLosses):
     examples: Sequence[Example]
     seed: int = 0
     progress: Progress = silent

@@ -11,11 +11,16 @@ def log_odds(chances: Scores | float) -> Scores:
     return logit(np.clip(chances, 1e-6, 1 - 1e-6))
 
 
-def ranking(order: str, risk: Scores, threshold: Scores | float) -> NDArray[np.intp]:
-    """Return sentence numbers, the first to be read first. The least certain are those nearest to the threshold."""
+def standing(order: str, risk: Scores, threshold: Scores | float) -> Scores:
+    """The lowest is read first. The least certain are those nearest to the threshold."""
     if order == DOCUMENT:
-        return np.arange(len(risk))
-    return np.argsort(-risk if order == RISK else np.abs(log_odds(risk) - log_odds(threshold)), kind="stable")
+        return np.zeros(len(risk))
+    return -risk if order == RISK else np.abs(log_odds(risk) - log_odds(threshold))
+
+
+def ranking(order: str, risk: Scores, threshold: Scores | float) -> NDArray[np.intp]:
+    """Return sentence numbers, the first to be read first."""
+    return np.argsort(standing(order, risk, threshold), kind="stable")
 
 
 def scattered(ranked: NDArray[np.intp], blind: NDArray[np.bool_], random: np.random.Generator) -> NDArray[np.intp]:

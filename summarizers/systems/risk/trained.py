@@ -70,15 +70,10 @@ def train(system: System, training: Training, provenance: Provenance, *, with_ca
     method, examples = system.method, training.examples
     if method is None:
         raise ValueError(f"{system.name} has no model to train")
-    losses: list[float] = []
-
-    def record_loss(loss: float) -> None:
-        losses.append(loss)
-        training.record_loss(loss)
-
+    training, losses = training.keeping_losses()
     cases = learnable_cases(examples) if with_cases or method.has_case_head else []
     adds_head, settings = bool(cases) and not method.has_case_head, method.settings(system.options)
-    own = replace(training, record_loss=record_loss, progress=stage(training.progress, 0, 0.6 if adds_head else 1))
+    own = replace(training, progress=stage(training.progress, 0, 0.6 if adds_head else 1))
     model: RiskModel = method.load().train(own, **settings)
     head = CaseHead.train_alone(training, stage(training.progress, 0.6, 1)) if adds_head else None
     seen = [*examples, *training.case_examples]

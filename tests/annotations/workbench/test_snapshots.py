@@ -2,7 +2,7 @@ import pytest
 
 from annotations.datasets.actions import lock_test_split, submit_import
 from annotations.datasets.models import Dataset
-from annotations.datasets.snapshots import categorised_contracts, example_of, frozen_contracts, take_snapshot
+from annotations.datasets.snapshots import example_of, frozen_contracts, take_snapshot
 from annotations.jobs.models import Job
 from summarizers.corpora.folds import LOCKED
 from summarizers.documents.segments import text_of
@@ -111,7 +111,7 @@ def test_a_multi_label_projects_labels_become_the_snapshots_segments(admin_clien
     ann.label(first, "Policy Change", "Data Retention")
     ann.label(second)
     snapshot = snapshot_of(admin_client, segments, "practices")
-    example = example_of(*categorised_contracts(snapshot))
+    example = example_of(snapshot.contracts.get(categorised__gt=0))
     assert [(text_of(one, example.contract), one.categories) for one in example.segments] == [
         (f"{GATE} {CLOSES} {TEA}", ("Data Retention", "Policy Change")),
         (f"{TRACKS} {DUCKS}", ()),

@@ -16,7 +16,7 @@ GROUPS = st.dictionaries(st.text("abcdefgh", min_size=1, max_size=3), st.sampled
 def test_services_with_near_identical_terms_or_a_stated_group_are_joined():
     texts = TEXTS | {"twin": TEXTS["dozewell"].replace("Dozewell", "Napper")}
     samples = {key: overlap.sample(overlap.phrases(contract_of(text))) for key, text in texts.items()}
-    groups = overlap.group_services(samples, {"chirrupo": "family", "snapdrift": "family"})
+    groups = overlap.group_services(samples.items(), {"chirrupo": "family", "snapdrift": "family"})
     assert {key: group for key, group in groups.items() if key != group} == {
         "twin": "dozewell",
         "snapdrift": "chirrupo",
@@ -29,7 +29,8 @@ def test_the_index_finds_the_groups_that_comparing_every_pair_would(texts):
     joined = [[len(one & other) >= 0.6 * max(3, min(len(one), len(other))) for one in texts] for other in texts]
     components = connected_components(np.array(joined), directed=False)[1].tolist()
     samples = {str(number): np.array(sorted(text), dtype=np.uint64) for number, text in enumerate(texts)}
-    assert list(overlap.group_services(samples, {}).values()) == [str(components.index(one)) for one in components]
+    groups = overlap.group_services(samples.items(), {})
+    assert list(groups.values()) == [str(components.index(one)) for one in components]
 
 
 def test_a_fingerprint_recognises_its_document_renamed_or_inside_a_longer_one():

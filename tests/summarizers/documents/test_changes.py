@@ -62,5 +62,5 @@ def test_twins_differ_by_a_name_or_a_word_but_never_by_a_negation():
         "Thank you.",
         "Thank you.",
     ]
-    first, second, *others = families(texts, ["Acme", *["Brill"] * 5])
+    first, second, *others = dict(families(zip(range(6), texts, ["Acme", *["Brill"] * 5], strict=True))).values()
     assert first == second is not None and others == [None] * 4

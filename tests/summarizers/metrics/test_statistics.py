@@ -1,20 +1,30 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 from sklearn import metrics
 
-from summarizers.metrics.classification import average_precision, confusion, pooled
-from summarizers.stats import bootstrap
+from summarizers.evaluation import ranked
+from summarizers.metrics.classification import confusion, pooled
+from summarizers.stats import bootstrap, resamples
 from summarizers.stats.significance import corrected, signed_rank
 
 
-def test_pooled_metrics_equal_scikit_learns_on_the_sample_and_on_resamples():
+def ranked_sentences(risks, labels):
+    sentences = ranked.RankedSentences()
+    for risk, risky in zip(risks, labels, strict=True):
+        sentences.add(risk, risky)
+    return sentences
+
+
+@pytest.mark.parametrize("at_once", [1, 7, 10_000])
+def test_pooled_metrics_equal_scikit_learns_on_the_sample_and_on_resamples(monkeypatch, at_once):
+    monkeypatch.setattr(ranked, "SENTENCES_AT_ONCE", at_once)
     random = np.random.default_rng(1)
     risks = [random.random(size).round(1) for size in random.integers(5, 40, 12)]  # Rounded, to make ties.
     labels = [random.random(len(risk)) < risk / 2 for risk in risks]
     weights = bootstrap.weights(12)[:4]
     ours = pooled([confusion(risk > 0.6, risky) for risk, risky in zip(risks, labels, strict=True)], weights)
-    ours["average_precision"] = average_precision(risks, labels, weights)
+    ours["average_precision"] = ranked_sentences(risks, labels).average_precision([weights[:1], weights[1:]])
     for row, drawn in enumerate(weights.astype(int)):
         risk, risky = (np.concatenate([part[at] for at in np.repeat(range(12), drawn)]) for part in (risks, labels))
         assert {name: values[row] for name, values in ours.items()} == pytest.approx(
@@ -51,3 +61,22 @@ def test_corrections_follow_their_definitions():
     p_values = [0.04, 0.01, 0.03, 0.6]
     assert corrected(p_values, "bonferroni") == pytest.approx([0.16, 0.04, 0.12, 1])
     assert corrected(p_values, "holm") == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+@pytest.mark.parametrize("at_once", [1, 2, 10_000])
+def test_curves_read_the_sentences_of_all_services_from_the_riskiest_down(monkeypatch, at_once):
+    monkeypatch.setattr(ranked, "SENTENCES_AT_ONCE", at_once)
+    risks, labels = [[0.25, 0.9], [0.85, 0.25, 0.0]], [[False, True], [False, True, False]]
+    curves = ranked_sentences(map(np.array, risks), map(np.array, labels)).curves()
+    assert curves.precision_recall == [[1 / 2, 1], [1, 2 / 4]]
+    assert curves.calibration == [[0, 0, 1], [0.25, 1 / 2, 2], [0.875, 1 / 2, 2]]
+
+
+@pytest.mark.parametrize("numbers", [np.arange(30), np.arange(30) // 4])
+def test_resamples_from_disk_are_those_of_the_whole_table(monkeypatch, numbers):
+    monkeypatch.setattr(resamples, "VALUES_AT_ONCE", 30 * 300)
+    monkeypatch.setattr(resamples, "FEW_SERVICES", 29)
+    weights = resamples.Resamples(numbers)
+    assert max(map(len, weights.blocks())) == 1 + 300
+    for identity in (np.eye(30), sparse.eye_array(30, format="csc")):
+        assert np.array_equal(weights @ identity, bootstrap.weights(numbers[-1] + 1)[:, numbers])

@@ -1,4 +1,3 @@
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +12,11 @@ from annotations.workbench.tasks import CreatePool
 from summarizers.errors import BadInput
 from summarizers.evaluation.judged import Verdict, unjudged
 from summarizers.evaluation.lengths import scored_words
+from summarizers.io.scratch import Spool
 from summarizers.systems.external.written import nearest_sentences
 from summarizers.systems.output import Output
-from workers.handlers.experiments.services import Tested, tested_in
+from workers.examples import Loaded
+from workers.handlers.experiments.services import tested_in
 from workers.handlers.workbench.pooling import Pooled, store_pool
 
 
@@ -25,7 +26,7 @@ class Share:
     outcome.
     """
 
-    tested: Tested
+    tested: Loaded
     task: str
     outputs: dict[int, Output]
 
@@ -50,13 +51,11 @@ class Share:
         return {one: Verdict(said.classes[0], said.cases) for one, said in found.items() if said}
 
 
-def shares_of(experiment: Experiment, task: str, budget: str, systems: Sequence[str]) -> list[Share]:
+def shares_of(experiment: Experiment, task: str, budget: str, systems: Sequence[str]) -> Iterator[Share]:
     """The services are in random order, and in the same one for every pool of the experiment."""
     limit = next(one for one in experiment.plan.budgets if str(one) == budget)
     found = experiment.outcomes.filter(summary__budget=budget, summary__system__in=systems, summary__seed=0)
-    outcomes: dict[int, list[Outcome]] = defaultdict(list)
-    for outcome in found.select_related("summary").defer("summary__details"):
-        outcomes[outcome.contract_id].append(outcome)
+    outcomes = found.select_related("summary").defer("summary__details").order_by("id")
 
     def output(outcome: Outcome) -> Output:
         """A line that the budget cuts short is judged whole."""
@@ -64,18 +63,20 @@ def shares_of(experiment: Experiment, task: str, budget: str, systems: Sequence[
         scored = Output(lines, outcome.summary.sentences).cut(scored_words(outcome.values, limit))
         return Output(lines[: len(scored.lines)], scored.sentences)
 
-    services = tested_in(experiment, range(len(experiment.rounds)))
-    Random(experiment.pk).shuffle(services)
-    return [Share(one, task, {own.pk: output(own) for own in outcomes[one.contract.pk]}) for one in services]
+    services = tested_in(experiment)
+    Random(experiment.pk).shuffle(services.listed)
+    for one in services.loaded():
+        yield Share(one, task, {own.pk: output(own) for own in outcomes.filter(contract=one.contract)})
 
 
 def handle(lease: Lease, task: CreatePool) -> None:
     project = task.project
     experiment = Experiment.objects.get(pk=project.experiment or 0)
-    lease.progress(0, "Gathering the summaries")
     taken = verdicts.in_pools(experiment.pk, project.task).keys() | verdicts.in_other_pools(project)
-    shares = shares_of(experiment, project.task, **project.pool)
-    pools = [(share.tested.segmentations, list(_pooled(share, taken))) for share in shares]
+    pools = Spool[tuple[list[int], list[Pooled]]]()
+    for share in shares_of(experiment, project.task, **project.pool):
+        lease.progress(0, "Gathering the summaries")
+        pools.append((share.tested.contract.segmentations, list(_pooled(share, taken))))
     if not (any(pool for _, pool in pools) or project.items.exists()):
         raise BadInput(NOTHING_TO_JUDGE)
     store_pool(lease, project, pools)

@@ -1,8 +1,9 @@
 """An experiment's report is written when its parts are done, and again when someone adds scores or verdicts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -16,6 +17,7 @@ from annotations.experiments.models import Experiment, ServiceScores
 from annotations.experiments.queries import scored_summaries
 from annotations.experiments.report import experiment_files, report_of
 from annotations.experiments.tasks import AddScores, AddVerdicts, DrawTables
+from annotations.inference.models import RiskModel
 from annotations.jobs import uploads
 from annotations.jobs.leases import Lease
 from summarizers.errors import BadInput, listed
@@ -26,22 +28,24 @@ from summarizers.evaluation.outcomes import Ranking
 from summarizers.evaluation.presentation import Presentation
 from summarizers.evaluation.results import Results, Run
 from summarizers.evaluation.uploads import read_scores
+from summarizers.io.scratch import Spool
 from summarizers.io.sources import single_file
 from summarizers.metrics.registry import chosen_metrics
 from summarizers.systems.output import REWRITES
 from summarizers.systems.registry import REWRITING
-from workers.cache import examples_of
-from workers.handlers.experiments.services import needed_by
+from summarizers.types import Progress, stage
+from workers.handlers.experiments.services import tested_in
 from workers.handlers.experiments.verdicts import take_verdicts
 from workers.systems import practice_model
 
 
 def write_report(lease: Lease, experiment: Experiment) -> None:
     earlier = _added(Experiment.objects, experiment)
-    lease.progress(0.2, "Computing intervals and tests")
+    lease.progress(0.1, "Reading the results")
     run = experiment.results.run if experiment.results else _run(experiment)
-    results = replace(_results(experiment), run=run, presentation=Presentation(**experiment.presentation))
-    _publish(lease, experiment, results, earlier, list(by_service.pack(experiment)))
+    results = _results(experiment, stage(lease.progress, 0.1, 0.6))
+    results = replace(results, run=run, presentation=Presentation(**experiment.presentation))
+    _publish(lease, experiment, results, earlier, Spool(by_service.pack(experiment)))
 
 
 def handle_tables(lease: Lease, task: DrawTables) -> None:
@@ -58,7 +62,11 @@ def _added(rows: Any, experiment: Experiment) -> tuple[Any, ...]:
 
 
 def _publish(
-    lease: Lease, experiment: Experiment, results: Results, earlier: tuple[Any, ...], scores: list[ServiceScores] | None
+    lease: Lease,
+    experiment: Experiment,
+    results: Results,
+    earlier: tuple[Any, ...],
+    scores: Iterable[ServiceScores] | None,
 ) -> None:
     lease.progress(0.7, "Drawing the plots")
     experiment.results = results
@@ -94,7 +102,7 @@ def _run(experiment: Experiment) -> Run:
 def handle_scores(lease: Lease, task: AddScores) -> None:
     """A metric that was uploaded before is replaced whole."""
     experiment, source = task.experiment, task.source
-    ids = {(one.service, one.system, one.budget, one.seed): pk for pk, one in scored_summaries(experiment).items()}
+    ids = {(one.service, one.system, one.budget, one.seed): pk for pk, one in scored_summaries(experiment)}
     services = dict(experiment.outcomes.values_list("contract__service__key", "contract__service__name"))
     with uploads.on_disk(source) as path:
         found = read_scores(single_file(path, source["name"]), ids, services, experiment.plan.metric_names)
@@ -115,11 +123,12 @@ def handle_verdicts(lease: Lease, task: AddVerdicts) -> None:
     write_report(lease, experiment)
 
 
-def _results(experiment: Experiment) -> Results:
+def _results(experiment: Experiment, progress: Progress) -> Results:
     plan, snapshot = experiment.plan, experiment.snapshot
     assert snapshot is not None
     reports = [child.result for child in experiment.job.children.order_by("id")]
-    examples = [one for one in examples_of(snapshot, needed_by(plan)) if one.service in experiment.folds]
+    examples = tested_in(experiment)
+    contracts = {one.service: one.number for one in examples.listed}
     signatures = _signatures(experiment, [report["signatures"] for report in reports])
     reported = dict.fromkeys(warning for report in reports for warning in report["warnings"])
     warnings = [
@@ -133,7 +142,7 @@ def _results(experiment: Experiment) -> Results:
         return analyse_categories(
             plan,
             examples,
-            _predictions(experiment),
+            lambda service: _predictions(experiment, contracts[service]),
             snapshot.scheme,
             snapshot=snapshot.hash,
             signatures=signatures,
@@ -142,13 +151,14 @@ def _results(experiment: Experiment) -> Results:
     return analyse(
         plan,
         examples,
-        list(scored_summaries(experiment).values()),
-        _rankings(experiment),
+        (one for _, one in scored_summaries(experiment)),
+        _rankings(experiment, contracts),
         snapshot=snapshot.hash,
         signatures=signatures,
         warnings=warnings,
         uploaded=sorted(experiment.uploaded),
         unchecked=experiment.unchecked,
+        progress=progress,
     )
 
 
@@ -156,7 +166,7 @@ def _rewriters_notes(experiment: Experiment) -> Iterator[str]:
     """A rewriter that mostly quotes would be faithful for nothing, so the report says how often it did."""
     for system in (one for one in experiment.plan.systems if one.rewriter or one.baseline is REWRITING):
         details = experiment.outcomes.filter(summary__system=system.name).values_list("summary__details", flat=True)
-        kinds = Counter(line["kind"] for own in details.iterator() for line in own[REWRITES])
+        kinds = Counter(line["kind"] for own in details.iterator(chunk_size=100) for line in own[REWRITES])
         yield (
             f"Of {system.name}'s {kinds.total():,} lines, over all its seeds and budgets, {kinds['rewrite']:,} are "
             f"rewrites, {kinds['case']:,} are their case's line and {kinds['quote']:,} are quotes."
@@ -193,17 +203,17 @@ def _signatures(experiment: Experiment, reported: Sequence[dict[str, str]]) -> d
     return signatures
 
 
-def _predictions(experiment: Experiment) -> Predictions:
-    runs: dict[str, dict[int, dict[str, list[list[str]]]]] = defaultdict(lambda: defaultdict(dict))
-    for system, seed, key, segments in experiment.category_predictions.values_list(
-        "system", "seed", "contract__service__key", "segments"
-    ):
-        runs[system][seed][key] = [categories for *_, categories in segments]
-    return {system: [own[seed] for seed in sorted(own)] for system, own in runs.items()}
+def _predictions(experiment: Experiment, contract: int) -> Predictions:
+    found = experiment.category_predictions.filter(contract=contract).values_list("system", "seed", "segments")
+    return {(system, seed): [categories for *_, categories in segments] for system, seed, segments in found}
 
 
-def _rankings(experiment: Experiment) -> list[Ranking]:
-    return [
-        Ranking(one.source, one.seed, one.contract.service.key, one.scores.verdicts, one.scores.model.card.threshold)
-        for one in experiment.rankings.select_related("contract__service", "scores").prefetch_related("scores__model")
-    ]
+def _rankings(experiment: Experiment, contracts: Mapping[str, int]) -> Callable[[str], Iterator[Ranking]]:
+    model_of = cache(lambda pk: RiskModel.objects.get(pk=pk))
+
+    def rankings_of(service: str) -> Iterator[Ranking]:
+        for one in experiment.rankings.filter(contract=contracts[service]).select_related("scores"):
+            one.scores.model = model_of(one.scores.model_id)
+            yield Ranking(one.source, one.seed, service, one.scores.verdicts, one.scores.model.card.threshold)
+
+    return rankings_of

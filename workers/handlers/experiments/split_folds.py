@@ -14,17 +14,18 @@ from annotations.inference.external_actions import mark_used
 from annotations.inference.models import ExternalSystem, PracticeModel, RiskModel
 from annotations.jobs.leases import Lease
 from summarizers.corpora.folds import LOCKED
+from summarizers.corpora.published_split import TEST
 from summarizers.errors import BadInput, listed
 from summarizers.evaluation.category_analysis import split_caveats
 from summarizers.evaluation.keymanesh import with_true_budgets
 from summarizers.evaluation.leaks import Known, guard
 from summarizers.evaluation.plan import COVERAGE, OWN_LABELS, Plan
 from summarizers.evaluation.references import scored_against
-from summarizers.evaluation.rounds import Round, divide, trainable, with_trainers
+from summarizers.evaluation.rounds import Listed, Round, divide, trainable, with_trainers
 from summarizers.systems.registry import OUTPUTS
 from summarizers.systems.system import System
 from summarizers.types import Example, stage
-from workers.cache import TEXT, WRITTEN, contracts_of, examples_of
+from workers.examples import WRITTEN, Examples, examples_of
 from workers.handlers.experiments.encoders import pretraining_warnings
 from workers.handlers.experiments.services import learnt_from, needed_by
 from workers.protocols import PROTOCOLS
@@ -44,23 +45,25 @@ def split_experiment(lease: Lease, experiment: Experiment) -> None:
     systems = [*plan.systems, *filter(None, [experiment.category_classifier])]
     external = _external_systems(experiment)
     needed = {learnt_from(one) for one in systems if one.needs_training}
-    trainers = {one.service: one for having in sorted(needed) for one in examples_of(source, having)}
+    trainers = {one.service: one for having in sorted(needed) for one in examples_of(source, having).listed}
     examples, others = examples_of(snapshot, needed_by(plan)), list(trainers.values()) if plan.train_on else None
-    _check_categories(experiment, systems, examples)
-    rounds = divide(plan, examples, others)
+    _check_categories(experiment, systems, examples.listed)
+    published = examples if plan.split == "published" else ()
+    with_test_part = {one.service for one in published if any(segment.part == TEST for segment in one.segments)}
+    rounds = divide(plan, examples.listed, others, with_test_part)
     if not plan.train_on and (
-        untested := [one for key, one in trainers.items() if needed_by(plan) == WRITTEN and not one.written]
+        untested := [one for one in trainers.values() if needed_by(plan) == WRITTEN and not one.written]
     ):
-        rounds = with_trainers(rounds, examples, untested)
+        rounds = with_trainers(rounds, examples.listed, untested)
     test_keys = {key for one in rounds for key in one.test}
-    tested = [example for example in examples if example.service in test_keys]
+    tested = examples.only(test_keys)
     _check_main(plan, tested)
     names = dict(snapshot.contracts.values_list("service__key", "service__name"))
     known, experiment.unchecked = _known(experiment, systems, names)
     if others:
-        known[f"each model from {plan.train_on}"] = Known.of(trainable(others))
+        known[f"each model from {plan.train_on}"] = Known.of(Examples(source, trainable(others)))
     guarded = guard(known, tested)
-    gaps = _gaps(experiment, {example.service for example in tested} - guarded.left_out)
+    gaps = _gaps(experiment, tested.only(test_keys - guarded.left_out))
     left_out = guarded.left_out.union(*gaps.values())
     experiment.left_out = sorted(left_out)
     experiment.warnings = [*_notes(experiment, examples, rounds), *guarded.warnings]
@@ -73,17 +76,15 @@ def split_experiment(lease: Lease, experiment: Experiment) -> None:
     ]
     if not experiment.folds:
         raise BadInput("No service that would be tested has an output from every system. Upload more of them.")
+    tested = tested.only(test_keys - left_out)
     if plan.protocol == "keymanesh2020":
-        experiment.plan = with_true_budgets(plan, [one for one in tested if one.service not in left_out])
+        experiment.plan = with_true_budgets(plan, tested)
         experiment.plan_json = experiment.plan.to_json()
-    experiment.warnings += pretraining_warnings(
-        experiment, systems, [it for it in tested if it.service not in left_out]
-    )
-    tested_ids = snapshot.contracts.values_list("service__key", "segmentations")
-    experiment.warnings += incomplete(ids for key, ids in tested_ids if key in test_keys and key not in left_out)
+    experiment.warnings += pretraining_warnings(experiment, systems, tested)
+    experiment.warnings += incomplete(one.segmentations for one in tested.contracts())
     if plan.against_labels:
-        read = snapshot.contracts.exclude(read=[]).select_related("service").defer("judgements", "plain", "segments")
-        experiment.warnings += bias_warnings([one for one in read if one.service.key in experiment.folds])
+        read = snapshot.contracts.exclude(read=[]).values_list("service__key", flat=True)
+        experiment.warnings += bias_warnings(tested.only(list(read)).contracts())
     with lease.hold():
         mark_used(external)
         if plan.split == "test":
@@ -105,7 +106,7 @@ def _external_systems(experiment: Experiment) -> list[ExternalSystem]:
     return found
 
 
-def _check_categories(experiment: Experiment, systems: Sequence[System], examples: Sequence[Example]) -> None:
+def _check_categories(experiment: Experiment, systems: Sequence[System], examples: Sequence[Listed]) -> None:
     plan, snapshot, source = experiment.plan, experiment.snapshot, experiment.training_snapshot
     assert snapshot is not None and source is not None
     if plan.categories == OWN_LABELS and (bare := [one.service for one in examples if not one.segments]):
@@ -147,20 +148,20 @@ def _known(
     return known, unchecked
 
 
-def _gaps(experiment: Experiment, tested: set[str]) -> dict[str, list[str]]:
+def _gaps(experiment: Experiment, tested: Examples) -> dict[str, list[str]]:
     """For each uploaded system that may lack some of the tested services, return those that it lacks."""
     gaps = {}
     for system in (one for one in experiment.plan.systems if experiment.stored.get(one.stored) == OUTPUTS):
         uploaded = ExternalSystem.objects.get(name=system.stored)
-        if uploaded.dataset != experiment.dataset or experiment.snapshot is None:
+        if uploaded.dataset != experiment.dataset:
             raise BadInput(
                 f"{uploaded} has outputs for {uploaded.dataset}, and this experiment is on {experiment.dataset}."
             )
-        contracts = [one for one in contracts_of(experiment.snapshot, TEXT) if one.service.key in tested]
+        contracts = [(one.service_id, one.service.key, one.segmentations) for one in tested.contracts()]
         parts = Segmentation.objects.filter(version__policy__service__collection=experiment.dataset.collection)
         version_of = dict(parts.values_list("pk", "version"))
-        absent = lacking(uploaded, {one.service_id: [version_of[pk] for pk in one.segmentations] for one in contracts})
-        if keys := [one.service.key for one in contracts if one.service_id in absent]:
+        absent = lacking(uploaded, {service: [version_of[pk] for pk in ids] for service, _, ids in contracts})
+        if keys := [key for service, key, _ in contracts if service in absent]:
             gaps[system.name] = keys
         if keys and not system.settings["partial"]:
             raise BadInput(
@@ -171,7 +172,7 @@ def _gaps(experiment: Experiment, tested: set[str]) -> dict[str, list[str]]:
     return gaps
 
 
-def _notes(experiment: Experiment, examples: Sequence[Example], rounds: Sequence[Round]) -> Iterator[str]:
+def _notes(experiment: Experiment, examples: Examples, rounds: Sequence[Round]) -> Iterator[str]:
     plan = experiment.plan
     if experiment.dataset.collection.invented:
         yield "These services are invented and model-labelled. The figures show the report, and prove nothing."
@@ -187,7 +188,7 @@ def _notes(experiment: Experiment, examples: Sequence[Example], rounds: Sequence
             "The leak guard knows a model's training policies by their names and whole texts. It may miss a clause "
             "that was taken from one of them."
         )
-    if plan.split != "test" and (locked := sum(example.fold == LOCKED for example in examples)):
+    if plan.split != "test" and (locked := sum(example.fold == LOCKED for example in examples.listed)):
         yield f"The {locked} services of the locked test split were neither trained on nor tested."
     everyone = {key for one in rounds for key in one.test}
     if plan.cross_validates and (dropped := sum(len(everyone.difference(one.test, one.training)) for one in rounds)):
@@ -195,7 +196,7 @@ def _notes(experiment: Experiment, examples: Sequence[Example], rounds: Sequence
     if len(everyone) < plan.sample:
         yield f"The dataset is too small for a sample of {plan.sample}, so {len(everyone)} services were tested."
     if plan.split == "published":
-        yield from split_caveats(trainable(examples))
+        yield from split_caveats(Examples(examples.snapshot, trainable(examples.listed)))
     if plan.categories == OWN_LABELS:
         yield "The categories come from the dataset's own labels, which a new policy would not have."
     if experiment.unchecked:

@@ -1,12 +1,13 @@
 """One part of an experiment: the systems that share a risk model, or one other summarizer."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
-from annotations.corpus.queries import unread_in
+from numpy.typing import NDArray
+
+from annotations.corpus.queries import segmentations_by_id, unread_in
 from annotations.experiments.models import Experiment, Outcome, Ranking
 from annotations.experiments.tasks import RunSummarizers
 from annotations.inference.actions import record_model, store_model_file, store_scores
@@ -16,6 +17,7 @@ from summarizers.errors import listed
 from summarizers.evaluation.lengths import is_held_to
 from summarizers.evaluation.outcomes import held_to, risks_in, score_summaries
 from summarizers.evaluation.references import source_of
+from summarizers.io.scratch import Spool, batched
 from summarizers.metrics.registry import USUAL, build_metrics
 from summarizers.systems.base import Context, Summarizer
 from summarizers.systems.budget import Budget
@@ -27,24 +29,55 @@ from summarizers.systems.rewriting.summarizer import Rewriting
 from summarizers.systems.rewriting.training import train_for_fold
 from summarizers.systems.risk.card import Card
 from summarizers.systems.risk.protocol import Training
-from summarizers.systems.risk.trained import Trained, train
+from summarizers.systems.risk.trained import train
 from summarizers.systems.system import System
-from summarizers.types import Progress, Segment, stage
+from summarizers.types import Segment, stage
 from workers.cache import loaded
-from workers.handlers.experiments.services import Tested, tested_in, training_for
+from workers.examples import Loaded
+from workers.handlers.experiments.services import part_result, tested_by, training_for
 from workers.handlers.experiments.signatures import system_signature
 from workers.handlers.training import provenance
 from workers.systems import summarizer_for
 
+STORED_AT_ONCE = 20
+
+
+class Tested(NamedTuple):
+    """This is what one run made of one service. `verdicts` are the table of a risk model's."""
+
+    contract: int
+    segmentations: list[int]
+    verdicts: NDArray[Any] | None
+    outcomes: list[Outcome]
+
 
 @dataclass
 class Run:
-    """What one seed produced. `made` is the file and card of a model that was trained for it."""
+    """What one seed produced, which waits on disk. `made` is the file and card of a model that was trained for it."""
 
     seed: int
     made: tuple[tuple[str, str], Card] | None = None
-    verdicts: list[tuple[Tested, Verdicts]] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)
+    tested: Spool[Tested] = field(default_factory=Spool)
+
+
+@dataclass
+class Noted:
+    """These are gathered over all runs. `warned` has the names of services, by system and warning."""
+
+    splitters: set[str] = field(default_factory=set)
+    answering: set[str] = field(default_factory=set)
+    warned: dict[tuple[str, str], dict[str, None]] = field(default_factory=dict)
+
+    def add(self, tested: Loaded, summaries: Sequence[Summary]) -> None:
+        self.splitters.update(part.splitter for part in tested.segmentations)
+        for summary in summaries:
+            self.answering.update(one["model"] or "unnamed" for one in summary.details.get("exchanges", ()))
+            for warning in summary.warnings:
+                self.warned.setdefault((summary.system, warning), {})[str(tested.contract)] = None
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{system}, for {listed(names, 10)}: {warning}" for (system, warning), names in self.warned.items()]
 
 
 def handle(lease: Lease, task: RunSummarizers) -> None:
@@ -52,86 +85,85 @@ def handle(lease: Lease, task: RunSummarizers) -> None:
     plan, source = experiment.plan, experiment.training_snapshot
     assert source is not None
     systems = plan.by_source()[task.source]
-    first, tests = systems[0], tested_in(experiment, task.rounds)
-    training = training_for(experiment, first, task.rounds[0])
+    first, tests = systems[0], tested_by(experiment, task)
+    training = training_for(experiment, first, task)
+    origin = provenance(source, training.note)
     stored = RiskModel.objects.get(pk=experiment.trained[first.trained]) if first.trained else None
     trained = loaded(stored) if stored else None
-    summarizers = [(one, summarizer_for(one, training)) for one in systems if one.baseline is not REWRITING]
-    runs = [Run(seed) for seed in range(max(map(plan.runs, systems)))]
+    summarizers = [(one, summarizer_for(one, training.examples)) for one in systems if one.baseline is not REWRITING]
+    runs, noted = [Run(seed) for seed in range(max(map(plan.runs, systems)))], Noted()
+    given = [RiskModel.objects.get(pk=pk) for pk in task.models]
     checkpoints = []
     for run in runs:
         progress = stage(lease.progress, run.seed / len(runs), (run.seed + 1) / len(runs))
-        own = Training(training, run.seed, stage(progress, 0, 0.8), lease.record_loss)
+        own = Training(training.examples, run.seed, stage(progress, 0, 0.8), lease.record_loss)
         if first.baseline is REWRITING:
-            rewriter = train_for_fold(own, first.options, provenance(source), [one.example.contract for one in tests])
+            rewriter = train_for_fold(own, first.options, origin, (one.contract for one in tests))
             summarizers, progress = [(first, Rewriting.alone(rewriter))], stage(progress, 0.8, 1)
             checkpoints.append(rewriter.model.checkpoint)
-        if first.method:
-            trained = train(first, own, provenance(source), with_cases=any(system.needs_cases for system in systems))
+        if given:
+            trained = loaded(given[run.seed])
+        elif first.method:
+            trained = train(first, own, origin, with_cases=any(system.needs_cases for system in systems))
             run.made, progress = (store_model_file(trained.to_bytes()), trained.card), stage(progress, 0.8, 1)
-        _test(run, experiment, summarizers, tests, trained, progress)
-    splitters = {segmentation.splitter for tested in tests for segmentation in tested.segmentations}
+        due = [(system, made) for system, made in summarizers if system.summarises and run.seed < plan.runs(system)]
+        for number, tested in enumerate(tests.loaded()):
+            step = stage(progress, number / len(tests), (number + 1) / len(tests))
+            step(0, f"Summarising and scoring {tested.example.service}")
+            assessment = trained.assess(tested.example.contract) if trained else None
+            context = Context(tested.example.service, run.seed, assessment, progress=step)
+            outcomes = _outcomes(experiment, due, tested, context)
+            noted.add(tested, [one.summary for one in outcomes])
+            verdicts = Verdicts.of(assessment).table if assessment and (first.method or run.seed == 0) else None
+            run.tested.append(Tested(tested.contract.pk, tested.contract.segmentations, verdicts, outcomes))
     signatures = {
         **{
             name if name in USUAL else f"metric {name}": one.signature
             for name, one in build_metrics(plan.metrics).items()
         },
-        **{f"splitter {name.partition('+')[0]}": name for name in sorted(splitters)},
+        **{f"splitter {name.partition('+')[0]}": name for name in sorted(noted.splitters)},
         **{f"system {one.name}": system_signature(one, stored, made.signature) for one, made in summarizers},
     }
-    exchanges = [
-        one for run in runs for outcome in run.outcomes for one in outcome.summary.details.get("exchanges", ())
-    ]
-    if exchanges:
-        signatures[f"answered for {first.name}"] = ", ".join(sorted({one["model"] or "unnamed" for one in exchanges}))
+    if noted.answering:
+        signatures[f"answered for {first.name}"] = ", ".join(sorted(noted.answering))
     with lease.hold():
+        models = given or [
+            record_model(f"{lease.job.title[:280]}, seed {run.seed}", RiskModel.Origin.FOLD, *run.made, source)
+            for run in runs
+            if run.made
+        ]
         for run in runs:
-            name = f"{lease.job.title[:280]}, seed {run.seed}"
-            model = record_model(name, RiskModel.Origin.FOLD, *run.made, source) if run.made else stored
-            _store(run, experiment, first.source, model)
-        lease.succeed(signatures=signatures, warnings=_warnings(runs))
+            _store(run, experiment, first.source, models[run.seed] if models else stored)
+        lease.succeed(**part_result(task, training, signatures, noted.warnings, [one.pk for one in models]))
     for checkpoint in checkpoints:
         checkpoint.discard()
 
 
-def _test(
-    run: Run,
-    experiment: Experiment,
-    summarizers: Sequence[tuple[System, Summarizer]],
-    tests: Sequence[Tested],
-    trained: Trained | None,
-    progress: Progress,
-) -> None:
-    plan = experiment.plan
-    due = [(system, made) for system, made in summarizers if system.summarises and run.seed < plan.runs(system)]
-    for number, tested in enumerate(tests):
-        example, own = tested.example, stage(progress, number / len(tests), (number + 1) / len(tests))
-        own(0, f"Summarising and scoring {example.service}")
-        assessment = trained.assess(example.contract) if trained else None
-        if assessment and (run.made or run.seed == 0):
-            run.verdicts.append((tested, Verdicts.of(assessment)))
-        context = Context(example.service, run.seed, assessment, progress=own)
-        made = [one for pair in due for one in _summaries(experiment, *pair, tested, context)]
-        scored = score_summaries([held for _, held in made], example, against=plan.against, further=plan.metrics)
-        if "faithfulness" in plan.metric_names:
-            checker: Any = build_metrics(plan.metrics)["faithfulness"]
-            for summary, (output, _) in made:
-                found = checker.unsupported(output.lines, source_of(example.contract))
-                summary.details = {**summary.details, "unsupported": list(found.items())}
-        run.outcomes += (
-            Outcome(
-                contract=tested.contract,
-                summary=summary,
-                confusion=confusion or [],
-                values=values,
-                risks=risks_in(output, example) if plan.against_labels else None,
-            )
-            for (summary, (output, _)), (confusion, values) in zip(made, scored, strict=True)
+def _outcomes(
+    experiment: Experiment, summarizers: Sequence[tuple[System, Summarizer]], tested: Loaded, context: Context
+) -> list[Outcome]:
+    plan, example = experiment.plan, tested.example
+    made = [one for pair in summarizers for one in _summaries(experiment, *pair, tested, context)]
+    scored = score_summaries([held for _, held in made], example, against=plan.against, further=plan.metrics)
+    if "faithfulness" in plan.metric_names:
+        checker: Any = build_metrics(plan.metrics)["faithfulness"]
+        for summary, (output, _) in made:
+            found = checker.unsupported(output.lines, source_of(example.contract))
+            summary.details = {**summary.details, "unsupported": list(found.items())}
+    return [
+        Outcome(
+            contract_id=tested.contract.pk,
+            summary=summary,
+            confusion=confusion or [],
+            values=values,
+            risks=risks_in(output, example) if plan.against_labels else None,
         )
+        for (summary, (output, _)), (confusion, values) in zip(made, scored, strict=True)
+    ]
 
 
 def _summaries(
-    experiment: Experiment, system: System, summarizer: Summarizer, tested: Tested, context: Context
+    experiment: Experiment, system: System, summarizer: Summarizer, tested: Loaded, context: Context
 ) -> Iterator[tuple[Summary, tuple[Output, bool]]]:
     """Give the system's summary at each budget, with the part of it that is scored."""
     example, seed = tested.example, context.seed
@@ -151,7 +183,7 @@ def _summaries(
         yield summary, held_to(own, output, example.contract, cut=is_held_to(own, system))
 
 
-def _words_of_leader(experiment: Experiment, system: System, tested: Tested, budget: Budget) -> int | None:
+def _words_of_leader(experiment: Experiment, system: System, tested: Loaded, budget: Budget) -> int | None:
     """Those that were scored, on average over its runs."""
     if (leader := experiment.plan.leader_of(system)) is None:
         return None
@@ -162,7 +194,7 @@ def _words_of_leader(experiment: Experiment, system: System, tested: Tested, bud
     return round(sum(lengths) / len(lengths))
 
 
-def _groups(experiment: Experiment, tested: Tested) -> Groups:
+def _groups(experiment: Experiment, tested: Loaded) -> Groups:
     example = tested.example
     if prediction := experiment.category_predictions.filter(contract=tested.contract).select_related("model").first():
         return groups_of(
@@ -172,7 +204,7 @@ def _groups(experiment: Experiment, tested: Tested) -> Groups:
     return groups_of(example.contract, example.segments, experiment.snapshot.scheme.categories)
 
 
-def _summary(output: Output, tested: Tested, groups: Groups) -> Summary:
+def _summary(output: Output, tested: Loaded, groups: Groups) -> Summary:
     def span(number: int | None) -> list[int]:
         if number is None:
             return []
@@ -190,29 +222,22 @@ def _summary(output: Output, tested: Tested, groups: Groups) -> Summary:
     )
 
 
-def _warnings(runs: Sequence[Run]) -> list[str]:
-    services = defaultdict(list)
-    for outcome in (one for run in runs for one in run.outcomes):
-        for warning in outcome.summary.warnings:
-            services[outcome.summary.system, warning].append(str(outcome.contract))
-    return [
-        f"{system}, for {listed(dict.fromkeys(names), 10)}: {warning}" for (system, warning), names in services.items()
-    ]
-
-
 def _store(run: Run, experiment: Experiment, source: str, model: RiskModel | None) -> None:
-    if model:
-        Ranking.objects.bulk_create(
-            Ranking(
-                experiment=experiment,
-                contract=tested.contract,
-                source=source,
-                seed=run.seed,
-                scores=store_scores(model, tested.segmentations, verdicts),
+    for some in batched(run.tested, STORED_AT_ONCE):
+        if model:
+            Ranking.objects.bulk_create(
+                Ranking(
+                    experiment=experiment,
+                    contract_id=one.contract,
+                    source=source,
+                    seed=run.seed,
+                    scores=store_scores(model, segmentations_by_id(one.segmentations), Verdicts(one.verdicts, ())),
+                )
+                for one in some
+                if one.verdicts is not None
             )
-            for tested, verdicts in run.verdicts
-        )
-    for outcome in run.outcomes:
-        outcome.experiment, outcome.summary.model = experiment, model
-    Summary.objects.bulk_create(outcome.summary for outcome in run.outcomes)
-    Outcome.objects.bulk_create(run.outcomes)
+        outcomes = [outcome for one in some for outcome in one.outcomes]
+        for outcome in outcomes:
+            outcome.experiment, outcome.summary.model = experiment, model
+        Summary.objects.bulk_create(outcome.summary for outcome in outcomes)
+        Outcome.objects.bulk_create(outcomes)

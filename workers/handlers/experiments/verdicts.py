@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from django.utils import formats, timezone
 
@@ -20,17 +21,17 @@ def take_verdicts(experiment: Experiment) -> Judged:
     known = {task: verdicts.in_pools(experiment.pk, task) for task, _ in systems}
     taken = Judged()
     for (task, budget), names in systems.items():
-        shares = shares_of(experiment, task, budget, names)
-        found = [share.verdicts(known[task]) for share in shares]
-        if not any(found):
+        shares = partial(shares_of, experiment, task, budget, names)
+        sizes = [(len(share.wanted), len(share.verdicts(known[task]))) for share in shares()]
+        if not any(found for _, found in sizes):
             continue
-        counted = _counted(shares, found)
-        for share, own, counts in zip(shares, found, counted, strict=True):
-            _score(taken, share, own, is_counted=counts)
+        counted = _counted(sizes)
+        for share, counts in zip(shares(), counted, strict=True):
+            _score(taken, share, share.verdicts(known[task]), is_counted=counts)
         if not all(counted):
             warning = (
                 f"At {budget}, the {'lines' if task == Task.OUTPUTS else 'pooled sentences'} of {sum(counted)} of the "
-                f"{len(shares)} services are all judged and undisputed. Scores from verdicts are on those alone."
+                f"{len(sizes)} services are all judged and undisputed. Scores from verdicts are on those alone."
             )
             taken.warnings.append(" ".join([warning, *(few_services(sum(counted)) if any(counted) else ())]))
     if any(known.values()):
@@ -40,16 +41,14 @@ def take_verdicts(experiment: Experiment) -> Judged:
     return taken
 
 
-def _counted(shares: Sequence[Share], found: Sequence[dict]) -> list[bool]:
-    """Say whether each service is wholly judged.
+def _counted(sizes: Sequence[tuple[int, int]]) -> list[bool]:
+    """Say whether each service is wholly judged, from the numbers of verdicts that it wants and has.
 
     One that needed nothing counts only once the queue has come to its place. Such services have the best precision,
     and would otherwise make up most of a pool that has just begun.
     """
-    unreached = next((at for at, share in enumerate(shares) if share.wanted and not found[at]), len(shares))
-    return [
-        len(found[at]) == len(share.wanted) and bool(share.wanted or at < unreached) for at, share in enumerate(shares)
-    ]
+    unreached = next((at for at, (wanted, found) in enumerate(sizes) if wanted and not found), len(sizes))
+    return [found == wanted and bool(wanted or at < unreached) for at, (wanted, found) in enumerate(sizes)]
 
 
 def _score(taken: Judged, share: Share, own: dict, *, is_counted: bool) -> None:

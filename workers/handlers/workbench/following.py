@@ -6,7 +6,8 @@ from annotations.workbench.models import Project, Text
 from annotations.workbench.models.projects import CHANGED
 from annotations.workbench.tasks import MigrateLabels
 from summarizers.documents.changes import reread, unchanged, wordings
-from workers.handlers.workbench.create_items import ask_suggester, find_near_duplicates, place, scored_items
+from workers.handlers.workbench.create_items import ask_suggester, hints_on, items_with, place
+from workers.handlers.workbench.wordings import find_near_duplicates
 
 
 def handle(lease: Lease, task: MigrateLabels) -> None:
@@ -17,7 +18,7 @@ def handle(lease: Lease, task: MigrateLabels) -> None:
         assert old.version.policy.current is not None
         segmentation = old.version.policy.current.segmentation()
         kept = _new_numbers(project, old, segmentation)
-        items, staying = scored_items(project, [segmentation])[segmentation], set(kept.values())
+        items, staying = items_with(project, segmentation, *hints_on(project, [segmentation])), set(kept.values())
         changed = [item for item in items if item.number not in staying]
         place(project, changed, CHANGED)
         with lease.hold():

@@ -1,13 +1,13 @@
 """What a project's model makes of each item, in the project's own classes and cases."""
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import islice
 from typing import Any
 
 from annotations.corpus.models import Segmentation
 from annotations.corpus.queries import contract_of
 from annotations.inference.models import RiskModel
-from annotations.workbench.models import Item, Project
+from annotations.workbench.models import Project
 from annotations.workbench.schemes import case_keys
 from summarizers.suggesters.base import Suggestion
 from summarizers.suggesters.learnt import of_risk
@@ -28,23 +28,28 @@ class Hints:
         self.cases = [Case(**case) for case in project.guide.scheme.cases]
         self._by_key, self._keys = {case.key: case for case in self.cases}, case_keys(self.cases)
 
-    def give(self, parts: Sequence[Segmentation], items: Sequence[Item]) -> None:
-        """`items` are all the sentences of the parts, in order."""
+    def on(self, parts: Sequence[Segmentation]) -> list[list[dict[str, Any]]]:
+        """Return the fields of an item for each sentence of each part."""
         contract, threshold = contract_of(parts), self._model.card.threshold
-        verdicts = Verdicts.of(loaded(self._model).assess(contract))
-        for item, shown, cases in zip(
-            items, show(contract, range(len(items)), verdicts), self.top(contract), strict=True
+        verdicts, hints = Verdicts.of(loaded(self._model).assess(contract)), []
+        for shown, cases, is_foreign in zip(
+            show(contract, range(len(contract.sentences)), verdicts),
+            self.top(contract),
+            foreign_sentences(self._model.card, contract),
+            strict=True,
         ):
-            item.prior = item.risk = shown.risk
-            item.sure_case = self._keys.get(shown.case.key, "") if shown.case and not shown.sentence.is_signpost else ""
-            item.cases = cases
-            if self._suggests:
-                item.suggestion = stored(of_risk(self._by_key.get(item.sure_case), is_risky=shown.is_flagged))
-            if not shown.is_flagged and (shown.risk or 0) >= threshold:  # A heading or a promise, whatever it scores.
-                item.prior = item.risk = threshold / 2
-        for item in compress(items, foreign_sentences(self._model.card, contract)):
-            item.prior = item.risk = threshold / 2
-            item.sure_case, item.cases, item.suggestion = "", [], None
+            risk = shown.risk or 0
+            sure = self._keys.get(shown.case.key, "") if shown.case and not shown.sentence.is_signpost else ""
+            suggestion = of_risk(self._by_key.get(sure), is_risky=shown.is_flagged) if self._suggests else None
+            if not shown.is_flagged and risk >= threshold:  # A heading or a promise, whatever it scores.
+                risk = threshold / 2
+            if is_foreign:
+                risk, sure, cases, suggestion = threshold / 2, "", [], None
+            hints.append(
+                {"prior": risk, "risk": risk, "sure_case": sure, "cases": cases, "suggestion": stored(suggestion)}
+            )
+        rest = iter(hints)
+        return [list(islice(rest, part.sentences)) for part in parts]
 
     def top(self, contract: Contract) -> list[list[str]]:
         head = loaded(self._model).case_head

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from annotations.corpus.models import Segmentation
+from annotations.corpus.queries import segmentations_by_id
 from annotations.inference.actions import shipped_model
 from annotations.jobs.leases import Lease
 from annotations.workbench.actions.create_items import store_text
@@ -27,17 +27,15 @@ class Pooled(NamedTuple):
     unplaced: bool = False
 
 
-def store_pool(
-    lease: Lease, project: Project, pools: Sequence[tuple[Sequence[Segmentation], Sequence[Pooled]]]
-) -> None:
-    """`pools` has each service's contract and what to judge in it. The queue keeps this order, and shuffles within
-    each.
+def store_pool(lease: Lease, project: Project, pools: Sequence[tuple[Sequence[int], Sequence[Pooled]]]) -> None:
+    """`pools` has the ids of each service's segmentations, and what to judge in them. The queue keeps this order, and
+    shuffles within each.
     """
     random = Random(project.seed)
     hints = Hints(project, shipped_model()) if project.task == Task.OUTPUTS else None
     for place, (contract, pool) in enumerate(pools):
         lease.progress(place / len(pools), "Storing the queue")
-        for segmentation in contract if pool else ():
+        for segmentation in segmentations_by_id(contract) if pool else ():
             own = [one for one in pool if one.segmentation == segmentation.pk]
             random.shuffle(own)
             items = new_items(project, segmentation, [one.number for one in own])

@@ -10,7 +10,7 @@ from annotations.workbench.tasks import PrelabelItems
 from summarizers.judges.registry import parse_judge
 from summarizers.suggesters.base import InContext
 from summarizers.suggesters.prompted import Prompted
-from workers.handlers.workbench.create_items import wordings_of
+from workers.handlers.workbench.wordings import wordings_of
 
 STORED_AT_ONCE = 10
 
@@ -20,7 +20,7 @@ def handle(lease: Lease, task: PrelabelItems) -> None:
     source = {"model": task.model, "signature": judge.signature, "edition": project.edition}
     # The head of the queue first, since that is where annotators are.
     waiting = list(prelabels.waiting(project, task.model).order_by("priority").values_list("pk", flat=True))
-    wordings = wordings_of(project)
+    wordings = {pk: own for pk, *own in wordings_of(project)}
     waiting = [pk for pk in waiting if pk in wordings]
     classes = Prompted(judge, lease.progress).classes(
         [InContext(*wordings[pk]) for pk in waiting], draft_of(project.guide)

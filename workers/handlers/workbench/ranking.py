@@ -1,76 +1,109 @@
 """Learning from a project's labels so far, and reordering what nobody has had yet."""
 
+import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from django.db.models import Q
 
+from annotations.corpus.queries import segmentations_by_id
 from annotations.datasets.models import Dataset
 from annotations.jobs.leases import Lease
 from annotations.workbench import prelabels, verdicts
-from annotations.workbench.actions.create_items import note_assistance, untouched, update_items
+from annotations.workbench.actions.create_items import movable_among, note_assistance, update_items
 from annotations.workbench.actions.prelabelling import suggestion_of
-from annotations.workbench.models import Order, Project, Text
+from annotations.workbench.models import Item, Order, Project, Text
 from annotations.workbench.schemes import draft_of
-from annotations.workbench.statements import in_batches
+from annotations.workbench.statements import IDS_AT_ONCE
 from annotations.workbench.tasks import RankItems
+from summarizers.io.scratch import Tape, batched, scratch_database
 from summarizers.suggesters.base import InContext, Prior, Suggestion, check_suggestions
 from summarizers.suggesters.registry import parse_suggester
 from summarizers.systems.risk import queues
-from workers.handlers.workbench.create_items import scored_items, wordings_of
+from summarizers.types import Progress, stage
+from workers.handlers.workbench.create_items import hints_on
 from workers.handlers.workbench.hints import stored
+from workers.handlers.workbench.wordings import wordings_of
+
+RESCORED: dict[str, Any] = {"prior": None, "sure_case": "", "cases": []}
+TABLE = "CREATE TABLE waiting (item, priority, movable, standing, risk, suggestion)"
+# They trade places among themselves: the best takes the first of the priorities that the movable ones had.
+TRADING = """
+CREATE TABLE ranked AS SELECT item, risk, suggestion FROM waiting WHERE movable ORDER BY standing, rowid;
+CREATE TABLE places AS SELECT priority FROM waiting WHERE movable ORDER BY priority;
+"""
+QUEUE = """
+SELECT item, priority, risk, suggestion FROM ranked JOIN places ON places.rowid = ranked.rowid
+UNION ALL SELECT item, priority, risk, suggestion FROM waiting WHERE NOT movable ORDER BY priority
+"""
 
 
 def handle(lease: Lease, task: RankItems) -> None:
     project = task.project
     if task.rescore:
         _rescore(lease, project)
-    lease.progress(0.5, "Learning from the labels")
-    sentences = _sentences(project)
-    suggestions = _suggestions(project, sentences)
-    waiting = untouched(project).filter(priority__gte=0).values_list("pk", "priority", "blind")
-    places = {pk: (priority, blind) for pk, priority, blind in waiting if pk in sentences}
-    chances = {pk: _chance(sentences[pk], suggestions.get(pk)) for pk in places}
-    changes: dict[int, dict[str, Any]] = {pk: {"priority": places[pk][0]} for pk in places}
-    for pk in places if suggestions else ():
-        changes[pk] |= {"suggestion": stored(suggestions[pk])} | ({"risk": chances[pk][0]} if project.model else {})
-    for pk, classes in prelabels.in_force(project).values_list("item", "classes") if suggestions else ():
-        if pk in changes:  # Retraining reorders the queue, and leaves a language model's suggestions as they are.
-            changes[pk]["suggestion"] = suggestion_of(classes)
-    # They trade places among themselves. Blind ones keep theirs, unless the order is the document's.
-    movable = [pk for pk in sentences if pk in places and (project.order == Order.DOCUMENT or not places[pk][1])]
-    ranked = queues.ranking(project.order, *np.array([chances[pk] for pk in movable]).reshape(-1, 2).T)
-    for at, priority in zip(ranked.tolist(), sorted(places[pk][0] for pk in movable), strict=True):
-        changes[movable[at]]["priority"] = priority
-    # The head of the queue first, since that is where annotators are.
-    batches = in_batches(sorted(changes, key=lambda pk: changes[pk]["priority"]))
-    for number, some in enumerate(batches):
-        lease.progress(0.7 + 0.3 * number / len(batches), "Reordering the queue")
-        with lease.hold():
-            update_items(project, {pk: changes[pk] for pk in some}, only_untouched=True)
-    known = sum(bool(one.classes) for one in sentences.values())
+    items = Tape(_sentences(project, stage(lease.progress, 0.5, 0.55)))
+    suggests, known = False, 0
+    with scratch_database(TABLE) as database:
+        for some in batched(zip(items, _suggestions(project, items), strict=True), IDS_AT_ONCE):
+            lease.progress(0.6, "Learning from the labels")
+            suggests |= any(suggestion for _, suggestion in some)
+            known += sum(bool(sentence.classes) for (_, sentence), _ in some)
+            database.executemany("INSERT INTO waiting VALUES (?, ?, ?, ?, ?, ?)", _waiting(project, some))
+        database.executescript(TRADING)
+        (total,) = database.execute("SELECT count(*) FROM waiting").fetchone()
+        # The head of the queue first, since that is where annotators are.
+        for number, rows in enumerate(batched(database.execute(QUEUE), IDS_AT_ONCE)):
+            lease.progress(0.7 + 0.3 * number * IDS_AT_ONCE / total, "Reordering the queue")
+            changes = _changes(project, rows) if suggests else {pk: {"priority": place} for pk, place, *_ in rows}
+            with lease.hold():
+                update_items(project, changes, only_untouched=True)
     with lease.hold():
-        note_assistance(project, retrained=bool(suggestions and known))
+        note_assistance(project, retrained=bool(suggests and known))
         lease.succeed(url=project.get_absolute_url(), notes=[f"Learnt from {known:,} resolved labels."])
 
 
-def _sentences(project: Project) -> dict[int, InContext]:
-    labels, priors = _training_labels(project), {}
-    if project.model:
-        threshold, rows = project.model.card.threshold, project.items.values_list("pk", "prior", "sure_case")
-        priors = {pk: Prior(risk or 0, threshold, case) for pk, risk, case in rows}
-    return {pk: InContext(*own, labels.get(pk, ()), priors.get(pk)) for pk, own in wordings_of(project).items()}
+def _sentences(project: Project, progress: Progress) -> Iterator[tuple[int, InContext]]:
+    labels = _training_labels(project)
+    for pk, text, service, risk, case in wordings_of(project, "prior", "sure_case", progress=progress):
+        prior = Prior(risk or 0, project.model.card.threshold, case) if project.model else None
+        yield pk, InContext(text, service, labels.get(pk, ()), prior)
 
 
-def _suggestions(project: Project, sentences: Mapping[int, InContext]) -> dict[int, Suggestion | None]:
-    if not (sentences and project.is_assisted):
-        return {}
-    guide = draft_of(project.guide)
-    suggestions = parse_suggester(project.suggester).build().suggest(list(sentences.values()), guide)
-    check_suggestions(suggestions, guide, project.suggester)
-    return dict(zip(sentences, suggestions, strict=True)) if any(suggestions) else {}
+def _suggestions(project: Project, items: Iterable[tuple[int, InContext]]) -> Iterator[Suggestion | None]:
+    if not (project.is_assisted and any(items)):
+        yield from (None for _ in items)
+        return
+    guide, sentences = draft_of(project.guide), Tape(sentence for _, sentence in items)
+    for some in batched(parse_suggester(project.suggester).build().suggest(sentences, guide), IDS_AT_ONCE):
+        check_suggestions(some, guide, project.suggester)
+        yield from some
+
+
+def _waiting(
+    project: Project, items: Sequence[tuple[tuple[int, InContext], Suggestion | None]]
+) -> Iterator[tuple[Any, ...]]:
+    """Yield a row for each that nobody has had. Blind ones keep their places, unless the order is the document's."""
+    found = movable_among([pk for (pk, _), _ in items]).values_list("pk", "priority", "blind")
+    places = {pk: (priority, project.order == Order.DOCUMENT or not blind) for pk, priority, blind in found}
+    risks, thresholds = np.array([_chance(sentence, suggestion) for (_, sentence), suggestion in items], dtype=float).T
+    standings = queues.standing(project.order, risks, thresholds).tolist()
+    for ((pk, _), suggestion), standing, risk in zip(items, standings, risks.tolist(), strict=True):
+        if pk in places:
+            yield pk, *places[pk], standing, risk, json.dumps(stored(suggestion))
+
+
+def _changes(project: Project, rows: Sequence[tuple[Any, ...]]) -> dict[int, dict[str, Any]]:
+    changes = {
+        pk: {"priority": priority, "suggestion": json.loads(suggestion)} | ({"risk": risk} if project.model else {})
+        for pk, priority, risk, suggestion in rows
+    }
+    # Retraining reorders the queue, and leaves a language model's suggestions as they are.
+    for pk, classes in prelabels.in_force(project).filter(item__in=changes).values_list("item", "classes"):
+        changes[pk]["suggestion"] = suggestion_of(classes)
+    return changes
 
 
 def _chance(sentence: InContext, suggestion: Suggestion | None) -> tuple[float, float]:
@@ -93,15 +126,17 @@ def _training_labels(project: Project) -> dict[int, list[str]]:
 
 def _rescore(lease: Lease, project: Project) -> None:
     by_service = defaultdict(list)
-    for text in project.texts.filter(successor=None).select_related("version__policy").defer("version__text"):
-        by_service[text.version.policy.service_id].append(text)
-    for number, texts in enumerate(by_service.values()):
+    texts = project.texts.filter(successor=None)
+    rows = texts.values_list("version__policy__service", "version__policy__key", "pk", "segmentation")
+    for service, key, text, segmentation in rows:
+        by_service[service].append((key, text, segmentation))
+    for number, own in enumerate(map(sorted, by_service.values())):
         lease.progress(0.5 * number / len(by_service), "Scoring sentences")
-        texts.sort(key=lambda text: text.version.policy.key)
-        for text, items in zip(texts, scored_items(project, [one.segmentation for one in texts]).values(), strict=True):
+        parts = segmentations_by_id([segmentation for *_, segmentation in own])
+        for (_, text, _), hints in zip(own, hints_on(project, parts), strict=True):
             changes = {
-                pk: {name: getattr(items[at], name) for name in ("prior", "sure_case", "cases")}
-                for pk, at in text.items.values_list("pk", "number")
+                pk: {name: hints[at].get(name, unhinted) for name, unhinted in RESCORED.items()}
+                for pk, at in Item.objects.filter(text=text).values_list("pk", "number")
             }
             with lease.hold():
                 update_items(project, changes, only_untouched=False)
