@@ -37,6 +37,7 @@ NAMES = (
     "exporting",
     "crowd",
     "two_workers",
+    "flat",
     "scale",
     "preset",
 )

@@ -90,6 +90,7 @@ def test_every_task_opens_as_it_was_stored_and_has_a_handler_that_takes_it(pract
     stored.append(("pretrain", {"name": "mine", "options": {}, "dataset": practices.pk, "snapshot": None, "seed": 0}))
     chat = {"model": "chat:model=m"}
     stored.append(("project-prelabel", dict(stored)["project-pool"] | chat))
+    stored.append(("project-lot", dict(stored)["project-stock"] | {"first": 0, "draw": 0, "name": "part 1 of 2"}))
     stored.append(("study-judge", dict(stored)["study-report"] | chat | {"further": 0, "reads_policies": False}))
     stored += [(kind, {"parcel": SOURCE, "lease": "a"}) for kind in ("import-services", "import-versions")]
     stored += [(kind, {"check": 1, "address": "https://example.com/"}) for kind in ("watch-check", "watch-visit")]
