@@ -24,6 +24,7 @@ NAMES = (
     "diffing",
     "archives",
     "prevalence",
+    "searching",
     "site",
     "encoding",
     "matching",
