@@ -26,6 +26,8 @@ OWN_LINE = re.compile(
     r"(?:\A|(?<=\n\n))\*\*[^*\n]+\*\*(?=\n[A-Z])"
     r"|(?:[:;.]|[;,] (?:and|or))(?=\n *(?:\(?[a-z]\)|\([ivx]+\)|\(\d+\)|\d+\.\d[\d.]*|•) )|(?<=\w)(?=\n *• )"
 )
+# That pattern is slow, and this finds a line end wherever it would.
+MAY_OWN_LINE = re.compile(r"\n(?:(?<=\*\*\n)[A-Z]| *(?:[(•]|[a-z]\)|\d+\.\d))")
 DEEPEST = 100
 PROSE_BRACKET = "\x01"  # Cleaned text has no control characters.
 # Indented text in a policy is a clause, not code.
@@ -49,7 +51,7 @@ def prepared(text: str) -> tuple[str, str]:
 
 
 def tokens_of(text: str, environment: dict[str, Any]) -> list[Token]:
-    return PARSER.parse(OWN_LINE.sub(r"\g<0>  ", text) if "\n" in text else text, environment)
+    return PARSER.parse(OWN_LINE.sub(r"\g<0>  ", text) if MAY_OWN_LINE.search(text) else text, environment)
 
 
 def page_of(tokens: Sequence[Token], name: str) -> HtmlElement:

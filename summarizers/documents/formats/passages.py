@@ -5,42 +5,47 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 from markdown_it.token import Token
 
 from summarizers.documents.blocks import Draft, opens_section
 from summarizers.documents.formats.breaks import mark_breaks
-from summarizers.documents.formats.html import LINE_BREAK, PRIVATE_USE, blocks_of, drop_unread
+from summarizers.documents.formats.html import blocks_of, drop_unread
 from summarizers.documents.formats.markdown import page_of, tokens_of
 from summarizers.documents.formats.numbering import whole_number
-from summarizers.documents.lines import lines_in
+from summarizers.documents.formats.prose import prose_drafts
+from summarizers.documents.formats.unseen import meaning_of_file
 from summarizers.errors import BadInput
 from summarizers.io.memo import remembered
 
 # After a blank line, a line that is not indented and is no list item closes every list, quote and table.
 PASSAGE_END = re.compile(r"\n\n(?=\S)(?![-+*](?:\s|$)|\d{1,9}[.)](?:\s|$))")
 # What follows a # stays, since it can make a link a note's mark.
-ADDRESS = re.compile(r"\]\(https?://[\w./:?=&%~+,;@!$-]++(?=[)# ])", re.A)
-NO_ADDRESS = "privsum-no-address"
+ADDRESS = re.compile(r"\]\((?:https?:/)?/[\w./:?=&%~+,;@!$-]++(?=[)# ])", re.A)
+PICTURE = re.compile(r"(!\[[^\[\]\\]*\]\()((?:https?:/)?/(?:[\w./:?=&~+,@!$-]|%[\dA-Fa-f]{2})++)(?=[) ])", re.A)
+BLANK = "privsum-blank"
+NO_ADDRESS, NO_PICTURE = f"{BLANK}-address", f"{BLANK}-picture"
+# A link that opens with such a word is no note's mark, and no tick or cross.
+LONG_WORD = re.compile(r"[^\W\d_]{5}")
 BREAK = re.compile(r"<br ?/?>", re.I)
 # Crawled Markdown is strewn with tracking pixels. They hold no text, and nothing elsewhere can refer to them.
 ATTRIBUTES = r"""(?: +(?:alt|aria-hidden|border|frameborder|height|scrolling|src|style|title|width)="[^"<>]*")* *"""
 PIXEL = re.compile(rf"<img{ATTRIBUTES}/?>|<iframe{ATTRIBUTES}></iframe>|<!--[^<>-]+-->")
 EMPHASIS = re.compile(r"""<(b|em|i|strong|u)(?: style="font-style: ?italic;?")?>|</(b|em|i|strong|u)>""")
-# Most paragraphs are one line with no markup, and parsing would only give the line back.
-PROSE = re.compile(r"[^\W\d_][^\n\\`*_\[<&~\x01\ufffe\uffff]*+\n*")
 
 ITEM = re.compile(r" *(?:[-+*]|[0-9]{1,9}[.)]) +(?=\S)")
 ITEM_LINE = re.compile(rf"\n({ITEM.pattern})([^\n]{{1,20}})")
-# A longer passage is cut before about one in so many of its list items. Their words choose them, so an edit moves none.
-LONG, ITEMS_AT_ONCE = 3000, 10
+# A long passage is cut after each long list item, and before one in so many others. Their words choose those, so that
+# an edit moves no other cut.
+LONG, LONG_ITEM, ITEMS_AT_ONCE = 3000, 800, 10
 MOST_FAILED_CUTS, LAST_NUMBER = 4, 9999
 DRAFT_SIZE = 100
 STAND_IN = "privsum-item"
 LISTS = ("bullet_list", "ordered_list")
-BEFORE_TEXT = ("heading_close", "blockquote_close", "hr", "table_close", "html_block")
+WRAPPING = ("text", "strong_open", "em_open", "link_open")
+BEFORE_TEXT = ("list_item_open", "blockquote_open", "paragraph_close")
 
 
 class Item(NamedTuple):
@@ -85,9 +90,10 @@ def _passages(source: str) -> list[Passage] | None:
 def _pieces(source: str) -> list[Passage] | None:
     """Cut the passage before some of its list items. The parser itself confirms each cut, from both sides."""
     pieces: list[Passage] = []
-    start = failures = 0
+    start = failures = last_item = 0
     for line in ITEM_LINE.finditer(source):
-        if zlib.crc32(line[2].encode(errors="replace")) % ITEMS_AT_ONCE:
+        length, last_item = line.start() - last_item, line.start()
+        if length < LONG_ITEM and zlib.crc32(line[2].encode(errors="replace")) % ITEMS_AT_ONCE:
             continue
         if piece := _piece(source[start : line.start(1)], pieces[-1].items if pieces else (), line[1]):
             pieces.append(piece)
@@ -105,10 +111,15 @@ def _piece(source: str, items: tuple[Item, ...], following: str) -> Passage | No
 
 def _unlinked(source: str, items: tuple[Item, ...], following: str) -> Passage | None:
     """Some sites give their links new addresses on every visit, and an address says nothing of the text."""
-    if not (items or following) and PROSE.fullmatch(source):
-        return _passage(list(map(Draft, lines_in(PRIVATE_USE.sub("", source), LINE_BREAK))))
-    unlinked, links = ADDRESS.subn(f"]({NO_ADDRESS}", source)
+    if not (items or following) and (drafts := prose_drafts(source)) is not None:
+        return _passage(drafts)
+    unlinked = ADDRESS.sub(f"]({NO_ADDRESS}", PICTURE.sub(_unpictured, source))
+    links = unlinked.count(BLANK) - source.count(BLANK)
     return (_read(unlinked, links, items, following) if links else None) or _read(source, 0, items, following)
+
+
+def _unpictured(picture: re.Match[str]) -> str:
+    return picture[0] if meaning_of_file(picture[2]) else picture[1] + NO_PICTURE
 
 
 @remembered
@@ -121,12 +132,12 @@ def _read(source: str, blanked: int, items: tuple[Item, ...], following: str) ->
     text, environment = f"{outer}{source}{following}{STAND_IN * bool(following)}", dict[str, Any]()
     tokens = tokens_of(text, environment)
     inline = [child for token in tokens for child in token.children or ()]
-    if blanked != sum(str(child.attrs.get("href", "")).startswith(NO_ADDRESS) for child in inline):
+    if blanked != sum(_is_blanked(child) for child in inline if child.attrs):
         return None
     if environment or not all(map(_stays_in_place, tokens)):  # A link's definition holds everywhere.
         return None
-    is_bare = not any(map(_may_hide_or_say, chain(tokens, inline)))
-    if (items or following) and not (_continue(tokens, items) and (is_bare or not _has_text_after_a_block(tokens))):
+    is_bare = not any(starmap(_may_hide_or_say, pairwise([*tokens, *inline, Token("end", "", 0)])))
+    if (items or following) and not (_continue(tokens, items) and (is_bare or not _depends_on_spacing(tokens))):
         return None
     page = page_of(tokens, "")
     if is_bare:
@@ -148,6 +159,10 @@ def _passage(drafts: Sequence[Draft], items: tuple[Item, ...] = ()) -> Passage:
     return Passage(drafts, key, size, bool(drafts) and opens_section(drafts[0]), items)
 
 
+def _is_blanked(token: Token) -> bool:
+    return str(token.attrs.get("href")).startswith(NO_ADDRESS) or token.attrs.get("src") == NO_PICTURE
+
+
 def _stays_in_place(token: Token) -> bool:
     """Fenced code and most HTML can run on past a blank line, or bear on what lies beyond it."""
     if token.type in ("fence", "html_block"):
@@ -164,10 +179,11 @@ def _stays_in_place(token: Token) -> bool:
     return not opened
 
 
-def _may_hide_or_say(token: Token) -> bool:
+def _may_hide_or_say(token: Token, following: Token) -> bool:
     """Only these give `drop_unread` more to do than to mark breaks."""
     if token.type == "link_open":
-        return "title" in token.attrs or "#" in str(token.attrs["href"])
+        is_worded = following.type == "text" and LONG_WORD.search(following.content)
+        return not is_worded and ("title" in token.attrs or "#" in str(token.attrs["href"]))
     if token.type == "html_inline":
         return not BREAK.fullmatch(token.content)
     return token.type in ("image", "s_open", "html_block")
@@ -185,12 +201,18 @@ def _continue(tokens: Sequence[Token], items: Sequence[Item]) -> bool:
     return True
 
 
-def _has_text_after_a_block(tokens: Sequence[Token]) -> bool:
-    """A blank line anywhere in a list wraps all its items' text, which can then change what a picture says of it."""
-    return any(
-        token.type == "paragraph_open" and token.level and tokens[at - 1].type in BEFORE_TEXT
-        for at, token in enumerate(tokens)
-    )
+def _depends_on_spacing(tokens: Sequence[Token]) -> bool:
+    """A blank line anywhere in a list wraps all its items' text. If an item's first words come after another block,
+    that can change what a picture says of them.
+    """
+    has_words = False
+    for before, token in pairwise(tokens):
+        if token.type == "paragraph_open" and token.level and before.type not in BEFORE_TEXT and not has_words:
+            return True
+        shown = (child for child in token.children or () if child.content or child.type not in WRAPPING)
+        opens_with_words = (first := next(shown, None)) and first.type == "text" and LONG_WORD.search(first.content)
+        has_words = token.type != "list_item_open" and (has_words or bool(opens_with_words))
+    return False
 
 
 def _open_at_the_end(tokens: Sequence[Token], lines: Sequence[str]) -> tuple[Item, ...]:

@@ -126,12 +126,20 @@ def _meaning(holder: HtmlElement) -> str:
         if element is not holder and (is_label or is_icon or element.tag == "svg" or not len(element)):
             labels += [words_of(element)] if is_label else element.xpath("@alt | @aria-label | @title")
             hints += [*element.get("class", "").split(), element.get("data-icon", ""), (element.text or "") * is_icon]
-            hints += [file.rpartition("/")[2][:100] for file in element.xpath("@src | @href[parent::use]")]
+            hints += [_file_name(file) for file in element.xpath("@src | @href[parent::use]")]
             if re.search(r"\w", element.tail or ""):
                 break
     if label := next((one.strip() for one in labels if one.strip()), ""):
         return _yes_or_no(label) or label
     return next(filter(None, map(_yes_or_no, hints)), "")
+
+
+def meaning_of_file(address: str) -> str:
+    return _yes_or_no(_file_name(address))
+
+
+def _file_name(address: str) -> str:
+    return address.rpartition("/")[2][:100]
 
 
 def _yes_or_no(name: str) -> str:

@@ -9,6 +9,8 @@ import pytest
 
 from summarizers.documents import packs, sentences, versions
 from summarizers.documents.formats import markdown, passages
+from summarizers.documents.formats.html import blocks_of, drop_unread
+from summarizers.documents.formats.prose import prose_drafts
 from summarizers.documents.readers import read_document
 from summarizers.documents.versions import read_version
 from summarizers.errors import BadInput
@@ -108,6 +110,8 @@ ITEMS = [
     *("we may share:", "your name", "**Bold**", "(a) this; and", "4.2 That", "", "* *", "# Title", "===", "a | b"),
     *("-|-", "![](/cross.png)", "![](/cross.png) Sold", "[→](/a 'No')", "# *→*", "✓ kept", "[it](https://a.example/b)"),
     '<img src="/cross.png">',
+    *("# Sharing", "~~Struck~~", "# ![](/cross.png)", "words ![No](/a)", "---"),
+    *("![](/a/7.png) Kept", "[Rules](/a#note 'No')", "[1](/a#note)", "![](https://a.example/x)", "\\![a](/b)"),
 ]
 
 
@@ -131,6 +135,27 @@ def test_a_list_that_is_cut_anywhere_reads_as_it_does_whole(monkeypatch, items_a
         text = random_list(draw)
         assert outcome(together, text, "text/markdown") == outcome(alone, text, "text/markdown"), text
     assert sum(any(len(piece.items) > 1 for piece in found or ()) for found in cut) > ROUNDS / 10
+
+
+def test_a_list_is_read_whole_where_its_spacing_changes_what_a_picture_says(monkeypatch):
+    monkeypatch.setattr(passages, "LONG", 0)
+    monkeypatch.setattr(passages, "ITEMS_AT_ONCE", 1)
+    for rest in ("", "\n\n* Three"):
+        text = f"* # ![](/cross.png)\n  ✓ Sold\n* Two{rest}\n* ![](/cross.png)\n  * Rented"
+        assert together(text.encode(), "a", "text/markdown") == alone(text.encode(), "a", "text/markdown")
+
+
+def test_a_line_that_is_read_without_the_parser_reads_as_it_does_with_it():
+    bits = ["**We sell**", "**“1.”**", "_it_", "_(a)_", "[us](https://a.example/a_b)", "[ us](https://a.example)", "We"]
+    bits = [*bits, *" " * 12, *bits, *'.,:(“")”*_[]!#>-+=|1é$\\\u3000\ue000', "\\*", "\\[", "\\&", "amp;", "**", "¹"]
+    draw, taken = random.Random(0), 0
+    for _ in range(10 * ROUNDS):
+        line = markdown.prepared("".join(draw.choices(bits, k=draw.randrange(1, 7))))[0]
+        if (drafts := prose_drafts(line)) is not None:
+            drop_unread(page := markdown.page_of(markdown.tokens_of(line, {}), "a"))
+            assert drafts == blocks_of(page), line
+            taken += any(mark in line for mark in ("**", "_", "]("))
+    assert taken > ROUNDS / 5
 
 
 def test_an_edit_in_a_long_list_parses_only_the_items_around_it(monkeypatch):
