@@ -24,6 +24,7 @@ from summarizers.trends import following
 from summarizers.trends.groups import Groups, read_groups
 from summarizers.trends.periods import UNDATED
 from summarizers.trends.results import Prevalence
+from summarizers.trends.settling import Dated
 
 EVERY_CASE = "Every case"
 
@@ -84,7 +85,7 @@ def store_course(scan: Scan, policy: Policy, stamp: str, found: following.Course
     Change.objects.bulk_create(_change(course, policy, one) for one in found.changes)
 
 
-def _change(course: Course, policy: Policy, dated: following.Dated) -> Change:
+def _change(course: Course, policy: Policy, dated: Dated) -> Change:
     fields = dated.change._asdict()
     for side in ("before", "after"):
         fields[f"{side}_start"], fields[side] = fields[side] or (None, "")

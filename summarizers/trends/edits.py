@@ -23,7 +23,8 @@ ENDING = re.compile(r"(?<=\w\w)(?:e|es|ed|ing|(?<!s)s)$")
 NO_DENIAL = pattern(
     r"""(?:not|without)\ (?:be(?:ing)?\ )?limit\w+|not\ only|or\ not?\b|no\ (?:later|more|less|longer|fewer)\ than
     |(?-i:Do\ Not\ (?:Track|Sell))|no\ matter|not\ (?:to\ )?exceed|\bno\.\ ?\d|at\ no\ (?:cost|charge)|without\ delay
-    |reserves?\ the\ right|from\ time\ to\ time"""
+    |reserves?\ the\ right|from\ time\ to\ time|^no,|^if\ you\ do(?:n['’]t|\ not),
+    |\b(?:which|that)\ (?:is|are)\ not\b"""
 )
 DENIAL = pattern(
     r"""\b(?:no\ longer|not|no|never|cannot|neither|none|nothing|nobody)\b|(?:\bca|\bwo)?n['’]t\b
@@ -32,8 +33,12 @@ DENIAL = pattern(
 )
 # These can take a denial's place. Alone they prove nothing, since they are also in titles and names.
 REFUSAL = pattern(
-    r"\b(?:without|unable|refrains?|prohibit\w*|forbid\w*|disclaim\w*|stops?|ceases?|refuse|barred|off)\b"
+    r"\b(?:without|unable|refrains?|prohibit\w*|forbid\w*|disclaim\w*|stops?|ceases?|refuse|barred|off|violations)\b"
 )
+# Under "You must not:", a rule needs no denial of its own.
+COMMAND = pattern(r"(?:^|:\ )\W*(?:do\ not|don['’]t|never)\b")
+# One denial can govern all that "or" or "and" joins to it.
+JOINED = pattern(r"\b(?:or|nor|and)\ (?:\w+\ )?(?:not|never|without)\b|\bnot\ and\b")
 EXCEPTION = pattern(r"\b(?:except|unless|other\ than|apart\ from)\b")
 LIMIT = pattern(r"\b(?:except|unless|other\ than|apart\ from|without|until|longer|beyond|under)\b")
 LIMITED = pattern(r"\b(?:only|solely|must|requir\w+|before|need|at\ least)\b")
@@ -100,6 +105,11 @@ def is_reversed(old: str, new: str) -> bool:
     if refusals(denying) - refusals(affirming) != 1:
         return False
     if LIMIT.search(denying) and _limits(affirming) > _limits(denying):
+        return False
+    if any(
+        len(words.findall(denying)) > len(words.findall(affirming))
+        for words in (COMMAND, *[JOINED] * bool(yes.denials))
+    ):
         return False
     if yes.stems == no.stems and len(yes.sequence) == len(no.sequence):
         return True

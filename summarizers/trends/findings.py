@@ -1,7 +1,8 @@
 """A subject is something that a policy may have, and a finding is a clause in which a model sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple, Protocol
 
 from summarizers.systems.risk.card import Card
@@ -43,6 +44,16 @@ class Found(NamedTuple):
 
 # Each subject's clauses in one version, the surest first.
 Reading = Mapping[str, Sequence[Found]]
+
+
+class Version(NamedTuple):
+    """Versions with the same `content` are the same document. A `technical` one was only read or extracted anew."""
+
+    id: int
+    date: datetime
+    content: Hashable
+    technical: bool
+    load: Callable[[], Document]
 
 
 class Finder(Protocol):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from summarizers.documents.changes import wordings
 from summarizers.documents.clauses import FEWEST_WORDS, Clause, clause_of
-from summarizers.documents.lines import CELL_SEPARATOR
+from summarizers.documents.lines import CELL_SEPARATOR, CLAUSE_END
 from summarizers.io.memo import remembered
 from summarizers.systems.risk.shipped.claims import Claim, claim_of
 from summarizers.trends.edits import dice, has_other_amounts, is_reversed, likeness, refusals, statement_of
@@ -93,6 +93,13 @@ class Side:
         clause = self.clause(number)
         return clause.is_whole or (len(clause.text.split()) <= FEWEST_WORDS and clause.text[0].isupper())
 
+    def is_statement(self, number: int) -> bool:
+        """A scrap of a menu or a forum can be part of a whole clause, and still state nothing."""
+        own = self.own(number)
+        has_end = CLAUSE_END.search(own[-5:]) or CELL_SEPARATOR in own or len(own.split()) > 2 * FEWEST_WORDS
+        is_item = self.document.boundaries[number].lead_in != NO_LEAD_IN
+        return bool(has_end or is_item) and len(own.split()) > 1 and self.is_whole(number)
+
     def quoted(self, number: int) -> Quoted:
         return Quoted(self.document.boundaries[number].start, self.clause(number).text)
 
@@ -130,7 +137,11 @@ def material_changes(old: Side, new: Side, finder: Finder, *, reversals: bool) -
         for key, subject in subjects.items():
             if key not in old.reading and (change := _only_in(new, old, set(come), subject, finder)):
                 changes.append(change)
-            elif key not in new.reading and (change := _only_in(old, new, set(gone), subject, finder)):
+            elif (
+                key not in new.reading
+                and new.kept_in(old) >= REWRITTEN
+                and (change := _only_in(old, new, set(gone), subject, finder))
+            ):
                 changes.append(change._replace(kind=REMOVED, before=change.after, after=change.before))
     firsts: dict[object, Change] = {}
     for change in changes:
@@ -168,7 +179,7 @@ def _only_in(having: Side, lacking: Side, changed: set[int], subject: Subject, f
     is_reversal, is_by_rule, other = is_reversed(lacking.own(number), text), claim and claim.found, None
     if is_reversal or (is_by_rule and _extends(text, lacking.own(number))):
         other = None if lacking.texts[number] in having.numbers else lacking.quoted(number)
-    elif share >= RESEMBLES or not (is_by_rule or _has_nothing_near(lacking, having, subject, finder)):
+    elif share >= RESEMBLES or not _has_nothing_near(lacking, having, subject, finder):
         return None
     own = Quoted(found.start, found.quote)
     return Change(ADDED, subject.key, found.line, found.classification, other, own, is_reversal and bool(other))
@@ -176,6 +187,8 @@ def _only_in(having: Side, lacking: Side, changed: set[int], subject: Subject, f
 
 def _has_nothing_near(side: Side, other: Side, subject: Subject, finder: Finder) -> bool:
     """The less of its text a version shares with the other, the likelier it is to have reworded the clause."""
+    if (claim := _claim(subject)) and claim.found:
+        return not any(map(claim.is_nearly_met, side.texts))
     kept = side.kept_in(other)
     nearest = finder.nearness(subject.key, side.document).max() if kept >= REPLACED else math.inf
     return bool(nearest < (NEAR if kept >= REWRITTEN else NEAR_IN_A_REWRITE))
@@ -229,7 +242,7 @@ def _edited(
         is_altered = is_term and (
             has_other_amounts(before, after) or (not is_moved and _has_other_lines(old, new, key))
         )
-        if (is_reversal or is_altered) and old.is_whole(first) and new.is_whole(second):
+        if (is_reversal or is_altered) and old.is_statement(first) and new.is_statement(second):
             line, classification = (found.line, found.classification) if found and second in now else ("", "")
             yield Change(CHANGED, key, line, classification, old.quoted(first), new.quoted(second), is_reversal)
 

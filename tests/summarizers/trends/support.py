@@ -3,7 +3,8 @@ from functools import cache
 
 from summarizers.systems.risk.trained import default
 from summarizers.trends.finders import RiskFinder
-from summarizers.trends.following import Follower, Version
+from summarizers.trends.findings import Version
+from summarizers.trends.following import Follower
 from tests.support import CALM, contract_of
 
 START = datetime(2020, 1, 1, tzinfo=UTC)

@@ -57,6 +57,7 @@ def test_planted_reversals_are_told_from_planted_rewordings():
         ("We share it with your consent.", "We share it without your consent."),
         ("You grant us a revocable licence.", "You grant us an irrevocable licence."),
         ("We are liable for lost files.", "We are not liable for lost files."),
+        ("We do not sell it, and we do not rent it.", "We do not sell it, and we rent it."),
         ("Identifiers | Sold | No", "Identifiers | Sold | Yes"),
     ],
 )
@@ -69,6 +70,10 @@ def test_these_are_reversals_either_way(old, new):
     [
         ("We do not share it without your consent.", "We share it only with your consent."),
         ("We will not share it unless you give permission.", "We share it where you give permission."),
+        ("Do not resell our services.", "Resell our services."),
+        ("If you don’t, we are not liable.", "We are not liable."),
+        ("No, we only use it for billing.", "We only use it for billing."),
+        ("You may not use it and may not accept these terms.", "You may not use it or accept these terms."),
         ("Your profile is not public.", "Your profile is private."),
         ("Maps work when tracking is not turned on.", "Maps work when tracking is turned off."),
         ("Your page will stop being visible.", "Your page will no longer be visible."),
@@ -103,7 +108,7 @@ def test_a_risk_that_comes_and_goes_is_listed_and_its_rewording_is_not():
 
 def test_words_that_give_a_sentence_its_risk_are_shown_beside_the_old_ones():
     old = "We use your content to run and improve our services"
-    ((*_, change),) = followed(policy(f"{old}."), policy(f"{old} and to train our AI models.")).changes
+    (change,) = (one.change for one in followed(policy(f"{old}."), policy(f"{old} and to train our AI.")).changes)
     assert (change.kind, change.subject, change.before.text) == ("added", "trains-ai", f"{old}.")
 
 
@@ -131,6 +136,13 @@ def test_a_reversed_lead_in_is_one_change_and_a_denial_that_moves_into_it_is_non
 )
 def test_a_page_that_goes_to_and_fro_is_listed_only_if_it_settles_on_something_new(has, days, listed):
     assert [one[:2] for one in changes_in(*(policy(*[TRAINS] * int(one)) for one in has), days=days)] == listed
+
+
+def test_a_return_to_another_countrys_page_undoes_what_leaving_it_seemed_to_change():
+    shared = [f"Bed number {number} is watered every morning." for number in range(30)]
+    here, there = ([f"In {place}, gate number {number} is shut." for number in range(6)] for place in ("Kent", "Ohio"))
+    texts = [policy(*shared, *here), policy(*shared, *there, ARBITRATES), policy(*shared, *here, "The ducks are back.")]
+    assert changes_in(*texts[:2]) == [(1, "added", "forced-arbitration")] and changes_in(*texts) == []
 
 
 def test_the_archives_own_doings_are_no_changes():

@@ -19,8 +19,8 @@ from annotations.trends.tasks import ScorePolicies
 from summarizers.documents.packs import decode
 from summarizers.errors import BadInput
 from summarizers.trends.finders import OwnFinder, PracticeFinder, RiskFinder
-from summarizers.trends.findings import Finder
-from summarizers.trends.following import Follower, Version
+from summarizers.trends.findings import Finder, Version
+from summarizers.trends.following import Follower
 from summarizers.types import Document
 from workers.cache import loaded, loaded_classifier
 

@@ -106,6 +106,11 @@ class Claim:
         has_words = any(word in text.lower() for word in self.found)
         return 2 * has_words + sum(bool(search(pattern, text)) for pattern in self.needs)
 
+    def is_nearly_met(self, text: str) -> bool:
+        """Say whether the text has the case's own words and first need, and nothing that rules it out."""
+        is_about_it = any(word in text.lower() for word in self.found) and search(self.needs[0], text)
+        return bool(is_about_it and not (self.unless and search(self.unless, text)))
+
     def _is_denied(self, quote: str, own: str) -> bool:
         found = search(self.needs[0], own)
         is_ruled_out = CONDUCT.match(quote) or NO_PRACTICE.search(quote) or is_promise(quote)
