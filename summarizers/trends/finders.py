@@ -9,6 +9,7 @@ import numpy as np
 
 from summarizers.documents import segments
 from summarizers.documents.clauses import clause_of
+from summarizers.documents.languages import language_of, languages_of
 from summarizers.own_cases.asking import Known
 from summarizers.own_cases.detector import Counted, Detector
 from summarizers.own_cases.passages import Passage, passages_of
@@ -101,9 +102,17 @@ class PracticeFinder:
 
 
 class OwnFinder:
-    """`accepted` are the keys of the clauses that a person accepted. Nothing says which languages a detector reads."""
+    """`accepted` are the keys of the clauses that a person accepted. It reads the languages of its `examples`."""
 
-    def __init__(self, subject: Subject, detector: Detector | None, accepted: Collection[int], known: Known) -> None:
+    def __init__(
+        self,
+        subject: Subject,
+        examples: Sequence[str],
+        detector: Detector | None,
+        accepted: Collection[int],
+        known: Known,
+    ) -> None:
+        self._languages = set(languages_of(" ".join(examples))) | {one for one in map(language_of, examples) if one}
         self.subjects, self._detector, self._accepted, self._known = [subject], detector, accepted, known
 
     def read(self, documents: Sequence[Document]) -> list[Reading | None]:
@@ -113,7 +122,9 @@ class OwnFinder:
         clauses = [clause_of(document, sentence) for sentence in Contract((document,)).sentences]
         return self._detector.margins(Counted.of(clauses)) if self._detector else np.zeros(len(clauses))
 
-    def _reading(self, document: Document) -> Reading:
+    def _reading(self, document: Document) -> Reading | None:
+        if self._languages and (own := languages_of(document.text)) and self._languages.isdisjoint(own):
+            return None
         passages, (subject,) = passages_of(document), self.subjects
         counted = Counted.of([one.clause for one in passages])
         found = [one for one in passages if one.key in self._accepted]

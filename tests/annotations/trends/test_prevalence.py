@@ -16,6 +16,7 @@ from tests.annotations.rest.world import signed_in
 from tests.annotations.test_own_cases import Teacher
 from tests.annotations.trends.support import NAMES, ODD, SLY, counts, terms, write_archive
 from tests.histories import commit
+from tests.languages import GERMAN
 from tests.summarizers.trends.support import TRAINS
 from tests.support import CALM, privsum, work_off, write_corpus
 from workers.handlers.trends import scoring
@@ -133,7 +134,9 @@ def test_scoring_in_parts_gives_the_same_figures(ada, archive, monkeypatch):
 
 
 def test_an_own_case_a_class_and_a_practice_are_counted_in_a_dataset_without_dates(practices, import_folder, tmp_path):
-    documents = {f"{name}/privacy.txt": text for name, text in [*voices.policies(), ("quiet", CALM)]}
+    documents = {
+        f"{name}/privacy.txt": text for name, text in [*voices.policies(), ("quiet", CALM), ("german", GERMAN)]
+    }
     import_folder(write_corpus(tmp_path, documents, []) / "documents", "voices")
     ada = Teacher("ada", admin=True)
     ada.start()
@@ -144,9 +147,9 @@ def test_an_own_case_a_class_and_a_practice_are_counted_in_a_dataset_without_dat
     ada.switch_on()
     services = [one["id"] for one in ada.every("services/", dataset="voices")]
     having = sum(bool(ada.get("findings/", service=pk)["results"]) for pk in services)
-    assert 0 < having < len(services)
+    assert 0 < having < len(services) - 1  # The German one does not count.
     assert counts(ada.made("prevalence/", dataset="voices", case="voices")["results"]) == [
-        ("all", having, len(services))
+        ("all", having, len(services) - 1)
     ]
     assert "no dates" in ada.refused("post", "prevalence/", dataset="voices", panel=True)
     ada.made("models/", method="svm-tfidf", dataset="practices", name="sorter")

@@ -58,7 +58,7 @@ def scan_all(lease: Lease, task: ScorePolicies) -> bool:
 def finder_of(scan: Scan) -> Finder:
     if scan.own_case:
         own = finding.Finder(scan.own_case)
-        return OwnFinder(own_subject(scan.own_case), own.detector, own.accepted, own.known)
+        return OwnFinder(own_subject(scan.own_case), scan.own_case.examples, own.detector, own.accepted, own.known)
     if scan.classifier:
         return PracticeFinder(loaded_classifier(scan.classifier))
     assert scan.model is not None
