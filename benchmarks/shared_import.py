@@ -14,7 +14,7 @@ from benchmarks.importing import write_corpus, write_history
 from benchmarks.measuring import Figure
 from benchmarks.running_lab import Lab, running_lab, wait_for
 
-SERVICES, PARAGRAPHS, POLICIES = 400, 80, 200
+SERVICES, PARAGRAPHS, POLICIES = 1000, 80, 200
 
 
 def run() -> Iterator[Figure]:

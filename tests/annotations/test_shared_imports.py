@@ -24,7 +24,7 @@ from annotations.operations.backups.archive import stored_files
 from benchmarks.running_site import COMMAND, environment
 from tests.annotations.test_import import row_counts
 from tests.histories import KEEPS, RESTYLED, SELLS, WALL, write_files
-from tests.support import CALM, CLOSES, DEMO, POLICY, finished, privsum, write_corpus
+from tests.support import CALM, CLOSES, POLICY, finished, privsum, write_corpus
 from workers.runner import run_job
 
 NAMES = [f"shop-{number:02}" for number in range(14)]
@@ -207,9 +207,8 @@ def test_a_share_writes_nothing_once_its_import_has_died(others, import_folder, 
 
 @pytest.mark.slow
 def test_a_command_shares_its_import_with_a_real_worker(home, tmp_path):
-    for copy in range(12):
-        shutil.copytree(DEMO / "documents", tmp_path / "many" / f"copy-{copy}")
-        (tmp_path / "many" / f"copy-{copy}" / "long.txt").write_text(f"{POLICY}\n\n" * (500_000 // len(POLICY)))
+    text = f"{POLICY}\n\n" * (service_groups.GROUP_BYTES // len(POLICY))
+    write_files(tmp_path / "many", {f"{name}/terms.txt": text for name in NAMES[:4]})
     alone, log = privsum(home, "import", tmp_path / "many", "--name", "alone"), tmp_path / "log"
     count = ("manage", "shell", "-v", "0", "-c", "from annotations.jobs.models import *; print(Worker.objects.count())")
     variables = environment(home, PRIVSUM_LOGS="json")
@@ -220,5 +219,5 @@ def test_a_command_shares_its_import_with_a_real_worker(home, tmp_path):
             shared = privsum(home, "import", tmp_path / "many", "--name", "shared")
         finally:
             one.terminate()
-    assert "Services: 12 (12 new)." in shared.stdout and shared.stdout == alone.stdout.replace("alone", "shared")
+    assert "Services: 4 (4 new)." in shared.stdout and shared.stdout == alone.stdout.replace("alone", "shared")
     assert any("import-services" in line and "succeeded" in line for line in log.read_text().splitlines())
