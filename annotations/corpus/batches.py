@@ -46,8 +46,9 @@ def discard(batch: Batch) -> None:
     withdraw(Job.objects.filter(parent=batch.job_id).of(Share, lease=str(batch.lease)))
     hidden = Batch.objects.filter(pk=batch.pk, published=False)
     relations = (one for one in Batch._meta.get_fields(include_hidden=True) if isinstance(one, ManyToOneRel))
-    for rows in dict.fromkeys([Service, *(one.related_model for one in relations if one.on_delete is CASCADE)]):
-        delete_gradually(QuerySet(rows).filter(batch__in=hidden))
+    owned: list[Any] = [Service, *(one.related_model for one in relations if one.on_delete is CASCADE)]
+    for model in dict.fromkeys(owned):
+        delete_gradually(QuerySet(model).filter(batch__in=hidden))
     with transaction.atomic():
         hidden.delete()
         Collection.objects.filter(pk=batch.collection_id, batches=None).delete()
