@@ -1,4 +1,4 @@
-"""Importing a real history, against the released import and against reading each of its versions alone."""
+"""Importing and scoring a real history, against the released import and against reading each version alone."""
 
 import os
 import random
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks import changes
 from benchmarks.importing import Use, use_of
 from benchmarks.measuring import Figure
 from benchmarks.policies import data_folder
@@ -35,8 +36,12 @@ def figures(bundle: Path, folder: Path) -> Iterator[Figure]:
     first = imported(bundle, home)
     size = sum(file.stat().st_size for file in home.rglob("*") if file.is_file())
     detail = f"({first.together:,.0f} MB in all)"
-    yield Figure(f"Importing {bundle.name}", first.largest, "MB in its largest process", at_most=500, detail=detail)
+    yield Figure(
+        f"Importing and scoring {bundle.name}", first.largest, "MB in its largest process", at_most=500, detail=detail
+    )
     yield from against_each_alone(bundle, folder, first.seconds, size)
+    if bundle.stem == "contrib":
+        yield from changes.figures()
     yield Figure("Importing it again", imported(bundle, home).seconds / first.seconds, "times the processor time")
 
 

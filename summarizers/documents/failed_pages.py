@@ -8,6 +8,7 @@ BOT_WALL, ERROR_PAGE, STUB = "bot-wall", "error-page", "stub"
 # In words. A policy may speak of errors and captchas too, so only a very short text is searched for signs.
 SHORT, VERY_SHORT, FEWEST_WORDS = 300, 150, 20
 SHRUNK_BY = 10
+TITLE_LETTERS = 60
 # A policy speaks of what may happen, and an error page of what has.
 SUPPOSING = re.compile(r"\b(?:if|when|whether|unless|may|we use)\b[^.!?\n]*", re.I)
 STOP = re.compile(r"\w[\"'”’)]?(?:\.(?![\w.])|。)")
@@ -48,6 +49,12 @@ def failure_of(text: str) -> str:
     stated = SUPPOSING.sub("", text)
     is_title_only = length < FEWEST_WORDS and not STOP.search(text)
     return next((kind for kind, sign in SIGNS.items() if sign.search(stated)), STUB * is_title_only)
+
+
+def has_an_errors_title(text: str) -> bool:
+    """An archive may join several pages into one policy, and the first of them may have failed."""
+    title = text[:TITLE_LETTERS].partition("\n")[0]
+    return len(title) < TITLE_LETTERS and bool(SIGNS[ERROR_PAGE].match(title))
 
 
 def has_collapsed(length: int, length_before: int) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from summarizers.documents.blocks import assemble
-from summarizers.documents.failed_pages import failure_of, length_of
+from summarizers.documents.failed_pages import ERROR_PAGE, failure_of, has_an_errors_title, length_of
 from summarizers.documents.formats.markdown import prepared, read_markdown
 from summarizers.documents.formats.passages import Passage, passages_of
 from summarizers.documents.languages import language_of
@@ -135,7 +135,7 @@ def _described(sections: Sequence[Section]) -> ReadVersion:
         unread=unread,
         wording="" if unread else _hashed(wording),
         length=length_of(text),
-        failure=failure_of(text),
+        failure=failure_of(text) or ERROR_PAGE * has_an_errors_title(text),
         excerpt=" ".join(text[:EXCERPT_LENGTH].split()),
     )
 

@@ -219,3 +219,12 @@ def test_the_stored_format_still_opens():
         blocks=(Block("heading", 0, 3, 1), Block("row", 15, 20, 0, "", 0, (Cell(19, 20, "Why"),), True)),
         unread=(2,),
     )
+
+
+def test_a_long_record_whose_title_is_an_errors_has_failed():
+    rest = "\n\n".join(f"If something went wrong with order {number}, write to us." for number in range(60))
+    failures = [
+        read_version(f"# {title}\n\n{rest}".encode(), "a.md", "").failure
+        for title in ("Terms", "This page isn’t available")
+    ]
+    assert failures == ["", "error-page"]
