@@ -1,4 +1,4 @@
-"""Importing ten times the data, as a corpus and as a history. The snapshot that would follow is left out."""
+"""Importing and then scoring ten times the data, as a corpus and as a history. The snapshot is left out."""
 
 import csv
 import random
@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -18,7 +19,7 @@ import psutil
 
 from benchmarks.measuring import Figure
 from benchmarks.policies import policy_of_words
-from benchmarks.running_site import environment
+from benchmarks.running_site import COMMAND, environment
 
 SERVICES, POLICIES, VERSIONS = 600, 20, 20
 IMPORT = """
@@ -105,20 +106,26 @@ def run() -> Iterator[Figure]:
 
 
 def scaled(what: str, write: Callable[[Path, int], Path], policies: int) -> Iterator[Figure]:
-    """The time of importing one policy is taken off both, since starting would flatter the larger import."""
-    uses = []
+    uses: dict[str, list[Use]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         home, empty = Path(folder, "home"), Path(folder, "empty")
         use_of([sys.executable, "-c", IMPORT], environment(empty))
         for size in (1, policies, 10 * policies):
             shutil.copytree(empty, home)
             command = [sys.executable, "-c", IMPORT, write(Path(folder, f"of-{size}"), size)]
-            uses.append(use_of(command, environment(home)))
+            uses["Importing"].append(use_of(command, environment(home)))
+            uses["Scoring and counting"].append(
+                use_of([*COMMAND, "prevalence", "--dataset", "made"], environment(home))
+            )
             shutil.rmtree(home)
-    start, small, large = uses
-    name, times = f"Importing {what} of {10 * policies:,} policies, against {policies:,}", "times the"
+    for job, own in uses.items():
+        yield from ratios(f"{job} {what} of {10 * policies:,} policies, against {policies:,}", *own)
+
+
+def ratios(name: str, start: Use, small: Use, large: Use) -> Iterator[Figure]:
+    """The time for one policy is taken off both, since starting would flatter the larger."""
     short, long = small.seconds - start.seconds, large.seconds - start.seconds
-    yield Figure(name, long / short, f"{times} time", at_most=12, detail=f"({long:.1f} s against {short:.1f} s)")
+    yield Figure(name, long / short, "times the time", at_most=12, detail=f"({long:.1f} s against {short:.1f} s)")
     for whose, less, more in (("its own process", small.own, large.own), ("all", small.together, large.together)):
         detail = f"({more:.0f} MB against {less:.0f} MB)"
-        yield Figure(name, more / less, f"{times} memory, in {whose}", at_most=1.3, detail=detail)
+        yield Figure(name, more / less, f"times the memory, in {whose}", at_most=1.3, detail=detail)
