@@ -23,6 +23,11 @@ def require_neural() -> None:
         raise BadInput(f"Neural models need the neural extra. {how_to_get_neural()}")
 
 
+def encoder_precision(*, training: bool = False) -> str:
+    """Return what encoders compute in on this machine. It loads PyTorch, so ask only once an encoder has run."""
+    return load("summarizers.encoders.devices:precision_name")(training=training)
+
+
 def load(path: str) -> Any:
     """Return what `module:name` names. If its module needs the neural extra, which is absent, the error says so."""
     try:

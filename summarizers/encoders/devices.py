@@ -27,7 +27,15 @@ def choose_device() -> torch.device:
 
 
 def half_precision(device: torch.device) -> torch.dtype | None:
-    """Return the 16-bit type that the device computes in natively. Emulating one is slower than 32 bits."""
+    """Return the 16-bit type that the device computes in natively, unless PRIVSUM_PRECISION rules it out.
+
+    Emulating one is slower than 32 bits.
+    """
+    asked = os.environ.get("PRIVSUM_PRECISION") or "auto"
+    if asked not in ("auto", "float32"):
+        raise BadInput(f"PRIVSUM_PRECISION cannot be {asked}. Choose from: auto, float32.")
+    if asked == "float32":
+        return None
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     if device.type == "mps":
@@ -35,10 +43,20 @@ def half_precision(device: torch.device) -> torch.dtype | None:
     return torch.bfloat16 if getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() else None
 
 
+def precision_of(device: torch.device, *, training: bool = False) -> torch.dtype:
+    """Training takes no 16-bit type but bfloat16, whose gradients cannot underflow."""
+    half = half_precision(device)
+    return half if half is torch.bfloat16 or (half is not None and not training) else torch.float32
+
+
+def precision_name(*, training: bool = False) -> str:
+    """Return what encoders compute in on this machine, for a card or a signature."""
+    return str(precision_of(choose_device(), training=training)).removeprefix("torch.")
+
+
 def mixed_precision(device: torch.device, *, training: bool = False) -> torch.autocast:
-    """Training takes only bfloat16, whose gradients cannot underflow."""
-    dtype = half_precision(device)
-    return torch.autocast(device.type, dtype, enabled=dtype is torch.bfloat16 or (dtype is not None and not training))
+    dtype = precision_of(device, training=training)
+    return torch.autocast(device.type, enabled=False) if dtype is torch.float32 else torch.autocast(device.type, dtype)
 
 
 def token_batches(lengths: Sequence[int], device: torch.device) -> Iterator[list[int]]:

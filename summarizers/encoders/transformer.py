@@ -2,15 +2,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import torch
 import transformers
 from numpy.typing import NDArray
 
-from summarizers.encoders.devices import choose_device, in_parts_that_fit, mixed_precision, token_batches
+from summarizers.encoders.devices import choose_device, in_parts_that_fit, mixed_precision, precision_of, token_batches
 from summarizers.encoders.lengths import input_limit
+from summarizers.encoders.packed import PackedModel, can_pack
 from summarizers.encoders.pretrained import load_encoder, sampled_signature, signature_of, split_specials
 from summarizers.encoders.stored import stored_encoder
 from summarizers.errors import BadInput
@@ -22,6 +22,8 @@ STORED_AT_ONCE = 500
 
 Tokens = list[int]
 Vectors = NDArray[np.float16]
+# It gives the token vectors of each sequence in a batch.
+Forward = Callable[[Sequence[Tokens]], Sequence[torch.Tensor]]
 
 
 class Encoder:
@@ -35,10 +37,16 @@ class Encoder:
         self.model = (model.get_encoder() if model.config.is_encoder_decoder else model).to(self.device).eval()
         self.width: int = model.config.hidden_size
         self._window = min(WINDOW_TOKENS, input_limit(self._tokenizer, model))
+        # For the cached methods, which also take it that the weights no longer change.
+        self._frozen_forwards: dict[torch.dtype, Forward] = {}
 
     @cached_property
     def signature(self) -> str:
         return signature_of(self.model)
+
+    @property
+    def precision(self) -> torch.dtype:
+        return precision_of(self.device)
 
     def tokenize(self, texts: Sequence[str], limit: int) -> list[Tokens]:
         """Return only the first `limit` of each."""
@@ -49,6 +57,9 @@ class Encoder:
     def states(self, batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor]:
         """Return the last layer's vector for each token of a padded batch, and the mask of the real ones."""
         self.passes += len(batch)
+        return self._states(batch)
+
+    def _states(self, batch: Sequence[Tokens]) -> tuple[torch.Tensor, torch.Tensor]:
         longest, padding = max(map(len, batch)), self._tokenizer.pad_token_id or 0
         ids = torch.tensor([tokens + [padding] * (longest - len(tokens)) for tokens in batch], device=self.device)
         mask = (
@@ -68,22 +79,31 @@ class Encoder:
         pairs = zip((lengths * self.mean_states(windows)).split(counts), lengths.split(counts), strict=True)
         return torch.stack([sums.sum(dim=0) / sizes.sum() for sums, sizes in pairs])
 
-    def _run(
-        self, work: Callable[[Sequence[Tokens]], list[Any]], tokens: Sequence[Tokens]
-    ) -> Iterator[tuple[int, Any]]:
-        """Return each sequence's number and result, the longest first."""
+    def _forward(self) -> Forward:
+        """Return the quickest way to run the weights as they are now."""
+        return PackedModel(self.model, self.precision) if can_pack(self.model) else self._padded
+
+    def _frozen(self, batch: Sequence[Tokens]) -> Sequence[torch.Tensor]:
+        if self.precision not in self._frozen_forwards:
+            self._frozen_forwards[self.precision] = self._forward()
+        return self._frozen_forwards[self.precision](batch)
+
+    def _padded(self, batch: Sequence[Tokens]) -> list[torch.Tensor]:
+        with mixed_precision(self.device):
+            states = self._states(batch)[0].float().cpu()
+        return [rows[: len(tokens)] for rows, tokens in zip(states, batch, strict=True)]
+
+    def _run(self, forward: Forward, tokens: Sequence[Tokens]) -> Iterator[tuple[int, torch.Tensor]]:
+        """Give each sequence's number and token vectors, the longest first."""
         for numbers in token_batches(list(map(len, tokens)), self.device):
-            with torch.no_grad(), mixed_precision(self.device):
-                results = in_parts_that_fit(work, [tokens[number] for number in numbers])
+            with torch.no_grad():
+                results = in_parts_that_fit(lambda some: list(forward([tokens[at] for at in some])), numbers)
+            self.passes += len(numbers)
             yield from zip(numbers, results, strict=True)
 
     def token_vectors(self, texts: Sequence[str], limit: int, progress: Progress = silent) -> list[Vectors]:
-        def work(batch: Sequence[Tokens]) -> list[Vectors]:
-            states = self.states(batch)[0].half().cpu().numpy()
-            return [rows[: len(tokens)].copy() for rows, tokens in zip(states, batch, strict=True)]
-
         def encode(missing: Sequence[str]) -> Iterator[tuple[int, Vectors]]:
-            return self._run(work, self.tokenize(missing, limit))
+            return ((at, rows.half().numpy()) for at, rows in self._run(self._frozen, self.tokenize(missing, limit)))
 
         return self._cached(f"tokens:{limit}", encode, texts, progress)
 
@@ -91,23 +111,28 @@ class Encoder:
         """Return `fresh_vectors`, from the cache where it has them."""
 
         def encode(missing: Sequence[str]) -> Iterator[tuple[int, Vectors]]:
+            # Texts of like length go together, so that a batch has few different lengths.
+            order = sorted(range(len(missing)), key=lambda number: len(missing[number]))
             for first in range(0, len(missing), STORED_AT_ONCE):
-                some = missing[first : first + STORED_AT_ONCE]
+                some = order[first : first + STORED_AT_ONCE]
                 own = stage(progress, first / len(missing), (first + len(some)) / len(missing))
-                yield from enumerate(self.fresh_vectors(some, own).astype(np.float16)[:, None], start=first)
+                means = self._means(self._frozen, [missing[number] for number in some], own)
+                yield from zip(some, means.astype(np.float16)[:, None], strict=True)
 
         return np.concatenate(self._cached(f"windows:{WINDOW_TOKENS}", encode, texts, progress), dtype=np.float32)
 
     def fresh_vectors(self, texts: Sequence[str], progress: Progress = silent) -> NDArray[np.float32]:
         """Return the mean token vector of each whole text, however many windows it takes."""
+        return self._means(self._forward(), texts, progress)
+
+    def _means(self, forward: Forward, texts: Sequence[str], progress: Progress) -> NDArray[np.float32]:
         divided = self.windows(texts)
         owners = [number for number, own in enumerate(divided) for _ in own]
         windows = [window for own in divided for window in own]
         means = np.zeros((len(texts), self.width), dtype=np.float32)
-        results = self._run(lambda batch: list(self.mean_states(batch).cpu().numpy()), windows)
-        for done, (at, vector) in enumerate(results):
+        for done, (at, rows) in enumerate(self._run(forward, windows)):
             progress(done / len(windows), f"Encoding on {self.device}")
-            means[owners[at]] += vector * len(windows[at]) / sum(map(len, divided[owners[at]]))
+            means[owners[at]] += rows.numpy().sum(axis=0) / sum(map(len, divided[owners[at]]))
         return means
 
     def windows(self, texts: Sequence[str]) -> list[list[Tokens]]:
@@ -140,7 +165,7 @@ class Encoder:
         texts: Sequence[str],
         progress: Progress,
     ) -> list[Vectors]:
-        with closing(DiskCache(f"{self.signature}:{kind}")) as cache:
+        with closing(DiskCache(f"{self.signature}:{self.precision}:{kind}")) as cache:
             stored = cache.get(set(texts))
             known = {text: np.frombuffer(data, "<f2").reshape(-1, self.width) for text, data in stored.items()}
             missing = [text for text in dict.fromkeys(texts) if text not in known]

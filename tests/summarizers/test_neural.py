@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from summarizers.encoders import devices, transformer
+from summarizers.encoders import devices, packed, transformer
 from summarizers.encoders.fitting import Stepper
 from summarizers.errors import BadInput
 from summarizers.systems.risk import cnn
@@ -17,7 +17,8 @@ TEXTS = ["Tea.", "We sell your records and warm bread on monday.", "All is well.
 
 @pytest.fixture
 def encoder(tiny_encoder, tmp_path, monkeypatch):
-    """With a cold cache, and a list of the batches that reach the model."""
+    """With a cold cache, and a list of the batches that reach the model. They are padded, as on a GPU."""
+    monkeypatch.setattr(packed, "ARCHITECTURES", ())
     monkeypatch.setenv("PRIVSUM_CACHE", str(tmp_path))
     encoder = transformer.Encoder(str(tiny_encoder))
     encoder.batches = []
