@@ -15,6 +15,7 @@ from summarizers.corpora.overlap import fingerprints
 from summarizers.encoders.stored import arrays_of, as_folder, stored_encoder
 from summarizers.entries import Value
 from summarizers.errors import BadInput
+from summarizers.extras import encoder_precision
 from summarizers.io import model_files
 from summarizers.io.arrays import text_of
 from summarizers.io.scratch import Spool
@@ -86,6 +87,7 @@ def pretrained(training: Training, options: Mapping[str, Value], source: Provena
         figures=loss_figures(before if model.came_with_head else None, after),
         snapshot=source.snapshot,
         services=sorted({*met, *fitting}),
+        precision=encoder_precision(training=True),
     )
     yield PretrainedEncoder(model_files.pack(card.to_json(), known, arrays_of(model.save)), card)
     checkpoint.discard()

@@ -18,6 +18,7 @@ from summarizers.systems.system import parse_system
 from tests.annotations.test_articles import stopped_and_retried
 from tests.annotations.test_experiments import run
 from tests.support import DEMO, POLICY, finished, privsum, work_off
+from workers.handlers.experiments import reporting
 from workers.handlers.experiments.signatures import system_signature
 
 
@@ -42,6 +43,19 @@ def test_a_locked_split_is_left_out_even_of_an_earlier_snapshot_and_is_then_a_fa
     results = run(practices, "privbert-class:encoder=mine:epochs=1", split="test").results
     assert not any("pre-trained" in warning for warning in results.warnings)
     assert encoder.sha256[:12] in results.signatures["system privbert-class:encoder=mine:epochs=1"]
+
+
+def test_cards_and_reports_name_the_precision_even_if_workers_differ(practices, method, monkeypatch):
+    monkeypatch.setenv("PRIVSUM_PRECISION", "float32")
+    assert pretrained(method, practices).card.precision == "float32"
+    assert "encoder precision" not in run(practices, "svm-tfidf", folds=2).results.signatures
+    experiment = run(practices, "privbert-class:encoder=mine:epochs=1", folds=2)
+    assert experiment.results.signatures["encoder precision"] == "float32"
+    cards = [model.card for model in PracticeModel.objects.filter(origin=PracticeModel.Origin.FOLD)]
+    assert {(card.method, card.precision) for card in cards} == {("privbert-class", "float32"), ("svm-tfidf", "")}
+    assert run(practices, "bert-kmeans:encoder=mine", folds=2).results.signatures["encoder precision"] == "float32"
+    parts = [{"encoder precision": "float32"}, {}, {"encoder precision": "bfloat16"}]
+    assert reporting._signatures(experiment, parts)["encoder precision"] == "bfloat16, float32"
 
 
 @pytest.mark.parametrize("system", ["privbert-class:encoder=mine:epochs=1", "bert-kmeans:encoder=mine"])

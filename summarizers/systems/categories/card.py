@@ -32,6 +32,8 @@ class PracticeCard:
     services: list[str] = field(default_factory=list)
     categories: list[str] = field(default_factory=list)
     languages: list[str] = field(default_factory=list)
+    # What its network computed in while it was trained, if that was recorded.
+    precision: str = ""
 
     @property
     def is_neural(self) -> bool:

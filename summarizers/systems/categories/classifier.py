@@ -7,6 +7,7 @@ import numpy as np
 from summarizers.corpora.overlap import fingerprints
 from summarizers.documents import segments
 from summarizers.documents.languages import language_of, languages_of
+from summarizers.extras import encoder_precision
 from summarizers.io import model_files
 from summarizers.io.arrays import nested, text_of, within
 from summarizers.systems.categories.card import Figure, PracticeCard
@@ -92,5 +93,6 @@ def train_classifier(
         services=[example.service for example in training.examples],
         categories=list(scheme.categories),
         languages=languages_taught(training.examples),
+        precision=encoder_precision() if system.is_neural else "",
     )
     return Classifier(model, card, at_least_one)

@@ -7,6 +7,7 @@ import numpy as np
 
 from summarizers.entries import Value
 from summarizers.errors import BadInput
+from summarizers.extras import encoder_precision
 from summarizers.io import model_files
 from summarizers.io.arrays import nested, text_of, within
 from summarizers.stats import bootstrap
@@ -73,6 +74,7 @@ def train_matcher(articles: MatcherTrainingData, options: Mapping[str, Value], d
         losses=losses,
         measured_on=f"{len(articles.test):,} test articles: {signal.description}",
         figures=_figures(stages, articles.test, signal) if articles.test else [],
+        precision=encoder_precision(),
     )
     return TrainedMatcher(model, card)
 

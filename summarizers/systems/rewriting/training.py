@@ -8,6 +8,7 @@ from summarizers.corpora.overlap import FINGERPRINT_SIZE
 from summarizers.documents.languages import language_of
 from summarizers.documents.sentences import sentences_of
 from summarizers.entries import Value
+from summarizers.extras import encoder_precision
 from summarizers.io import model_files
 from summarizers.io.arrays import nested, text_of, within
 from summarizers.metrics.base import Scorable, main_figure
@@ -122,6 +123,7 @@ def _trained(
         snapshot=provenance.snapshot,
         services=[example.service for example in training.examples],
         languages=languages_taught(training.examples),
+        precision=encoder_precision(training=True),
     )
     return TrainedRewriter(model, card)
 

@@ -28,6 +28,8 @@ class Card:
     credit: str
     language: str
     cases: list[Case]
+    # What its encoder computed in while it was trained, if that was recorded.
+    precision: str = ""
 
     @property
     def is_neural(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Self
 
 from summarizers.corpora.overlap import fingerprints
 from summarizers.documents.languages import LEAST_SHARE, language_of
+from summarizers.extras import encoder_precision
 from summarizers.io import model_files
 from summarizers.io.arrays import nested, text_of, within
 from summarizers.systems.registry import DEFAULT, RISK_MODELS, SUBJECTS
@@ -94,6 +95,7 @@ def train(system: System, training: Training, provenance: Provenance, *, with_ca
         credit=provenance.credit,
         language=" ".join(MULTILINGUAL_READS if method is SUBJECTS else languages_taught(examples)),
         cases=[replace(case, description="") for case in cases],
+        precision=encoder_precision() if settings.get("encoder") else "",
     )
     return Trained(model, card, [codes for example in seen for codes in _fingerprints(example.contract)], head)
 

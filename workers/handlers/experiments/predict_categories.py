@@ -16,7 +16,7 @@ from summarizers.systems.risk.protocol import Training
 from summarizers.types import Example, Progress, stage
 from workers.cache import loaded_classifier
 from workers.handlers.experiments.services import part_result, tested_by, training_for
-from workers.handlers.experiments.signatures import system_signature
+from workers.handlers.experiments.signatures import precision_signature, system_signature
 from workers.handlers.training import provenance
 from workers.systems import practice_model
 
@@ -57,6 +57,7 @@ def handle(lease: Lease, task: RunClassifier) -> None:
                     CategoryPrediction(contract_id=tested.number, segments=own, **about) for tested, own in some
                 )
         signatures = {f"system {system.name}" if plan.classifies else "categories": system_signature(system)}
+        signatures |= precision_signature([system])
         lease.succeed(**part_result(task, training, signatures, [], [one.pk for one in models]))
 
 

@@ -35,6 +35,7 @@ from summarizers.systems.output import REWRITES
 from summarizers.systems.registry import REWRITING
 from summarizers.types import Progress, stage
 from workers.handlers.experiments.services import tested_in
+from workers.handlers.experiments.signatures import PRECISION
 from workers.handlers.experiments.verdicts import take_verdicts
 from workers.systems import practice_model
 
@@ -195,7 +196,9 @@ def _signatures(experiment: Experiment, reported: Sequence[dict[str, str]]) -> d
     if verdicts := Judged(**experiment.judged).signature:
         signatures["verdicts"] = verdicts
     for name, value in (item for part in reported for item in part.items()):
-        if signatures.setdefault(name, value) != value:
+        if name == PRECISION:
+            signatures[name] = ", ".join(sorted({part[name] for part in reported if name in part}))
+        elif signatures.setdefault(name, value) != value:
             raise BadInput(
                 f"Two workers disagree on {name} ({signatures[name]} and {value}), so their scores cannot be compared. "
                 "Install the same packages on all of them, and launch the experiment again."

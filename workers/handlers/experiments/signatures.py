@@ -1,8 +1,12 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from annotations.inference.models import RiskModel
+from summarizers.extras import encoder_precision
 from summarizers.systems.system import System
 from workers.systems import practice_model, pretrained_encoder
+
+# Workers may differ in this one signature, and a report then names all that they used.
+PRECISION = "encoder precision"
 
 
 def system_signature(system: System, risk_model: RiskModel | None = None, own: str = "") -> str:
@@ -27,3 +31,15 @@ def system_signature(system: System, risk_model: RiskModel | None = None, own: s
             yield f"{encoder.card.options['encoder']}, pre-trained on {encoder.card.dataset}"
 
     return "|".join(parts())
+
+
+def precision_signature(systems: Iterable[System], risk_model: RiskModel | None = None) -> dict[str, str]:
+    """It is empty if none of them runs an encoder."""
+
+    def encodes(system: System) -> bool:
+        if system.classifier and system.stored:
+            return practice_model(system.stored).card.is_neural
+        return bool(system.matcher or (not system.is_external and system.settings.get("encoder")))
+
+    used = (risk_model and risk_model.card.is_neural) or any(map(encodes, systems))
+    return {PRECISION: encoder_precision()} if used else {}

@@ -35,7 +35,7 @@ from summarizers.types import Segment, stage
 from workers.cache import loaded
 from workers.examples import Loaded
 from workers.handlers.experiments.services import part_result, tested_by, training_for
-from workers.handlers.experiments.signatures import system_signature
+from workers.handlers.experiments.signatures import precision_signature, system_signature
 from workers.handlers.training import provenance
 from workers.systems import summarizer_for
 
@@ -123,6 +123,7 @@ def handle(lease: Lease, task: RunSummarizers) -> None:
         },
         **{f"splitter {name.partition('+')[0]}": name for name in sorted(noted.splitters)},
         **{f"system {one.name}": system_signature(one, stored, made.signature) for one, made in summarizers},
+        **precision_signature(systems, stored),
     }
     if noted.answering:
         signatures[f"answered for {first.name}"] = ", ".join(sorted(noted.answering))
