@@ -1,7 +1,8 @@
 """Each job runs on a dataset and on ten times as much, in processes of its own, on SQLite.
 
 Whole policies show what grows with the text. Ten times as many services, each cut down to its labelled passages, show
-what grows with their number. SERVICES=389 takes all of ToS;DR. PRIVSUM_SCALE_FOLDER keeps the imports for a later run.
+what grows with their number. Those copies share one vocabulary, or the caches of words, which have a limit, would count
+as growth. SERVICES=389 takes all of ToS;DR. PRIVSUM_SCALE_FOLDER keeps the imports for a later run.
 """
 
 import os
@@ -93,7 +94,7 @@ def _site(kept: Path, scratch: Path, services: int, copies: int, *, whole: bool)
     if not (imported := kept / f"imported-{name}").exists():
         part, corpus, home = (scratch / f"{stage}-{name}" for stage in ("part", "corpus", "importing"))
         write_part(data_folder(), part, services, whole=whole)
-        write_copies(part, corpus, copies)
+        write_copies(part, corpus, copies, same_words=not whole)
         home.mkdir()
         Site(home).run((*COMMAND, "import", str(corpus), "--name", DATASET))
         shutil.move(home, imported)

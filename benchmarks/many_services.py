@@ -9,13 +9,16 @@ import zlib
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
+from random import Random
 
 WORD = re.compile(r"\b[a-z]{4,}\b")
 
 
-def write_copies(source: Path, folder: Path, copies: int) -> None:
-    """The first copy is the corpus itself."""
-    respellers = list(map(_respeller, range(copies)))
+def write_copies(source: Path, folder: Path, copies: int, *, same_words: bool = False) -> None:
+    """The first copy is the corpus itself. With `same_words`, the others shuffle each line's words instead, which suits
+    only quotes that are whole lines.
+    """
+    respellers = list(map(_shuffler if same_words else _respeller, range(copies)))
     for copy, respell in enumerate(respellers):
         for path in source.glob("documents/*/*.txt"):
             target = folder / "documents" / _named(path.parent.name, copy) / path.name
@@ -63,6 +66,15 @@ def _respeller(copy: int) -> Callable[[str], str]:
         return word[:-1] + "aeiouxyzq"[copy % 9] if copy and zlib.crc32(word.encode()) >> copy & 1 else word
 
     return partial(WORD.sub, lambda found: respelt(found[0]))
+
+
+def _shuffler(copy: int) -> Callable[[str], str]:
+    def shuffled(line: re.Match[str]) -> str:
+        words = WORD.findall(line[0])
+        Random(f"{copy}:{words}").shuffle(words)
+        return WORD.sub(lambda _: words.pop(), line[0])
+
+    return partial(re.sub, r".+", shuffled) if copy else str
 
 
 def _named(name: str, copy: int) -> str:
