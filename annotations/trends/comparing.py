@@ -17,6 +17,7 @@ from annotations.inference.withholding import RULES
 from annotations.trends.models import Course, Finding, Scan
 from annotations.trends.population import check_is_whole
 from annotations.trends.scans import policies_in, policies_in_force, reader_scans
+from summarizers.errors import BadInput
 from summarizers.exports.writers import json_lines
 from summarizers.io.tables import write_csv
 from summarizers.trends.findings import Subject
@@ -28,12 +29,16 @@ FORMATS = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjson"}
 
 
 class Column(NamedTuple):
-    """It has a service's `findings` by subject. It says nothing of a subject unless it was `read` for it."""
+    """It has a service's `findings` by subject. It says nothing of a subject unless it was `read` for it.
+
+    One that `is_undated` is of a dataset that is no history, and is shown as it was imported.
+    """
 
     service: Service
     documents: list[str]
     read: set[str]
     findings: dict[str, Finding]
+    is_undated: bool
 
 
 def end_of(day: date | None) -> datetime:
@@ -52,13 +57,8 @@ def cases_of(scans: Sequence[Scan]) -> list[Subject]:
 
 
 def columns_of(services: Sequence[Service], scans: Sequence[Scan], day: date | None) -> list[Column]:
-    """A dataset that is no history has no dates, and is shown as it is now."""
-    columns = {service.pk: Column(service, [], set(), {}) for service in services}
-    fixed = set(
-        Service.objects.filter(pk__in=columns)
-        .filter(collection__dataset__is_history=False)
-        .values_list("pk", flat=True)
-    )
+    fixed = set(_undated(Service.objects.filter(pk__in=[one.pk for one in services])).values_list("pk", flat=True))
+    columns = {service.pk: Column(service, [], set(), {}, service.pk in fixed) for service in services}
     courses = Course.objects.filter(scan__in=scans, policy__service__in=columns, policy__current__isnull=False)
     subjects, owners = {scan.pk: scan.subjects for scan in scans}, defaultdict[date, dict[int, Column]](dict)
     for pk, scan, service, title, read in courses.values_list("pk", "scan", "policy__service", "policy__title", "read"):
@@ -72,6 +72,16 @@ def columns_of(services: Sequence[Service], scans: Sequence[Scan], day: date | N
             findings = own[finding.course_id].findings
             findings[finding.subject] = max(findings.get(finding.subject, finding), finding, key=_severity)
     return list(columns.values())
+
+
+def _undated(services: QuerySet[Service]) -> QuerySet[Service]:
+    return services.filter(collection__dataset__is_history=False)
+
+
+def check_is_dated(services: QuerySet[Service], day: date | None) -> None:
+    """An export would pass their one text off as what they said on the day."""
+    if day and (one := _undated(services).first()):
+        raise BadInput(f"{one} is in {one.collection}, which is not a history and has no dates. Leave out the date.")
 
 
 def _severity(finding: Finding) -> int:
@@ -123,6 +133,7 @@ def services_of(dataset: Dataset) -> QuerySet[Service]:
 
 
 def download(services: QuerySet[Service], day: date | None, form: str) -> StreamingHttpResponse:
+    check_is_dated(services, day)
     name = f"services-by-cases{f'-{day}' * bool(day)}.{form}"
     headers = {"Content-Disposition": str(content_disposition_header(as_attachment=True, filename=name))}
     return StreamingHttpResponse(table_of(services, reader_scans(), day, form), FORMATS[form], headers=headers)

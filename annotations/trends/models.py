@@ -116,9 +116,13 @@ class Change(models.Model):
         return self.line or ("A statement was reversed" if self.is_reversal else "Its terms changed")
 
     @property
+    def verb(self) -> str:
+        return "Reversed" if self.is_reversal else self.kind.capitalize()
+
+    @property
     def key(self) -> str:
         """Unlike its id, this stays the same when the policy is scanned again."""
-        return sha256(f"{self.new_id} {self.before_start} {self.after_start}".encode()).hexdigest()[:32]
+        return sha256(f"{self.new_id} {self.before_start} {self.after_start} {self.subject}".encode()).hexdigest()[:32]
 
     @property
     def before_url(self) -> str:
@@ -178,11 +182,15 @@ class TrendFile(models.Model):
 
 
 class Sample(models.Model):
-    """A sample has all that people were asked about one subject in one dataset. Every trend of those two uses it."""
+    """A sample has all that people were asked about one subject in one dataset. Every trend of those two uses it.
+
+    `sizes` has how many services each draw took for a period. Only so many count as a random sample.
+    """
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="samples")
     subject = models.TextField()
     line = models.TextField()
+    sizes = models.JSONField(default=list)
     checkers = models.ManyToManyField(User, related_name="+")
 
     class Meta:

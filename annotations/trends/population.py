@@ -48,7 +48,7 @@ def sample_of(trend: Trend) -> Sample | None:
 def state_of(trend: Trend, scan: Scan) -> str:
     """It changes with whatever could change the figures."""
     sample = sample_of(trend)
-    revisions = list(sample.questions.values_list("pk", "revision")) if sample else []
+    revisions = [sample.sizes, *sample.questions.values_list("pk", "revision")] if sample else []
     return f"{trend.dataset.state} {scan.signature} {sha256(repr(revisions).encode()).hexdigest()}"
 
 

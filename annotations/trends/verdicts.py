@@ -16,6 +16,7 @@ from annotations.trends.models import Question, Sample, Trend, clause_url
 from summarizers.documents.clauses import clause_of
 from summarizers.documents.words import words
 from summarizers.errors import BadInput
+from summarizers.trends.results import Row
 from summarizers.types import Contract, wording_of
 
 USUAL_SIZE, LARGEST_SIZE, MOST_QUESTIONS = 30, 1000, 5000
@@ -42,6 +43,15 @@ def samples_for(user: User) -> QuerySet[Sample]:
     return Sample.objects.select_related("dataset__collection").filter(**{} if user.is_staff else {"checkers": user})
 
 
+def next_size(sample: Sample | None, rows: Sequence[Row]) -> int | None:
+    """Offer the last size while any share falls short of it, then a larger, and None once all are checked."""
+    if all(row.checked == row.services for row in rows):
+        return None
+    last = max(sample.sizes if sample else (), default=USUAL_SIZE)
+    is_short = any(row.checked < min(last, row.services) for row in rows)
+    return last if is_short else min(LARGEST_SIZE, last + USUAL_SIZE)
+
+
 def questions_for(user: User) -> QuerySet[Question]:
     return not_withheld(Question.objects.filter(sample__in=samples_for(user)), user)
 
@@ -64,10 +74,13 @@ def clauses_in(versions: Sequence[int], phrase: str = "") -> Iterator[Cited]:
 
 
 @transaction.atomic
-def record_draw(trend: Trend, questions: Sequence[Question]) -> tuple[Sample, int]:
+def record_draw(trend: Trend, questions: Sequence[Question], size: int) -> tuple[Sample, int]:
     """Return the sample, and how many of the questions it did not have."""
     sample, _ = Sample.objects.get_or_create(dataset=trend.dataset, subject=trend.subject, line=trend.title)
     _lock(sample.pk)
+    sample.refresh_from_db()
+    sample.sizes = sorted({*sample.sizes, size})
+    sample.save(update_fields=["sizes"])
     had = set(sample.questions.values_list("service", "key"))
     new = [one for one in questions if (one.service_id, one.key) not in had]
     draw = (sample.questions.aggregate(last=Max("draw"))["last"] or 0) + 1

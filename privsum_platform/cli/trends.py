@@ -122,8 +122,7 @@ def changes(name: str | None, since: date | None, case: str, output: str) -> Non
         if output == "jsonl":
             click.echo(json_lines([record_of(change)]), nl=False)
             continue
-        kind = "Reversed" if change.is_reversal else change.kind.capitalize()
-        click.echo(f"{change.date:%Y-%m-%d}  {change.course.policy.full_title}\n{kind}: {change.headline}")
+        click.echo(f"{change.date:%Y-%m-%d}  {change.course.policy.full_title}\n{change.verb}: {change.headline}")
         click.echo(
             "".join(f"  {side}: {text}\n" for side, text in (("Was", change.before), ("Now", change.after)) if text)
         )

@@ -1,6 +1,5 @@
 """Prevalence counts services, one at a time, so its memory does not grow with their number."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,21 +24,14 @@ def rank_of(dataset: str, service: str) -> bytes:
     return sha256(f"{dataset}\0{service}".encode()).digest()
 
 
-class Asked(NamedTuple):
-    """People were asked about a service in this `draw`. The `verdict` is None until they answer."""
-
-    draw: int
-    verdict: bool | None
-
-
 class Tracked(NamedTuple):
-    """The masks say when a service is `present` and `has` each subject. `asked` is by subject and period."""
+    """The masks say when a service is `present` and `has` each subject. `verdicts` are by subject and period."""
 
     rank: bytes
     group: str | None
     present: Mask
     has: Mapping[str, Mask]
-    asked: Mapping[tuple[str, int], Asked]
+    verdicts: Mapping[tuple[str, int], bool]
 
     def places(self, period: int) -> list[Place]:
         return [(period, None), *[(period, self.group)] * (self.group is not None)]
@@ -67,16 +59,16 @@ class Turnover:
 
 @dataclass
 class _Sample:
-    """It has each asked service's rank, question and model's answer, and the first rank that was not asked."""
+    """It has each judged service's rank, verdict and model's answer, and the first rank that has no verdict."""
 
-    asked: list[tuple[bytes, Asked, bool]] = field(default_factory=list)
+    judged: list[tuple[bytes, bool, bool]] = field(default_factory=list)
     end: bytes = b"\xff" * 33
 
 
 class Tally:
-    """Only the `sampled` subjects have questions. With `panel`, only services that are present throughout count."""
+    """`sampled` has the sizes that were drawn for each subject. A `panel` counts only those present throughout."""
 
-    def __init__(self, periods: int, sampled: Sequence[str] = (), *, panel: bool = False) -> None:
+    def __init__(self, periods: int, sampled: Mapping[str, Sequence[int]], *, panel: bool = False) -> None:
         self.turnover, self.throughout = [Turnover() for _ in range(periods)], 0
         self._panel, self._sampled = panel, sampled
         self.services, self._found = Counter[Place](), dict[tuple[str, str | None], NDArray[np.int64]]()
@@ -102,29 +94,29 @@ class Tally:
     def share(self, subject: str, place: Place) -> Share:
         counts, services = self._found.get((subject, place[1])), self.services[place]
         found = 0 if counts is None else int(counts[place[0]])
-        answers = _answers(self._samples[subject, place]) if subject in self._sampled else []
+        sizes = self._sampled.get(subject)
+        answers = [] if sizes is None else _answers(self._samples[subject, place], [*sizes, services])
         return estimated(services, found, answers)
 
     def _note(self, service: Tracked, subject: str, period: int) -> None:
         for place in service.places(period):
             sample = self._samples[subject, place]
-            if asked := service.asked.get((subject, period)):
-                sample.asked.append(
-                    (service.rank, asked, subject in service.has and bool(service.has[subject][period]))
-                )
+            if (verdict := service.verdicts.get((subject, period))) is not None:
+                found = subject in service.has and bool(service.has[subject][period])
+                sample.judged.append((service.rank, verdict, found))
             else:
                 sample.end = min(sample.end, service.rank)
 
 
-def _answers(sample: _Sample) -> list[tuple[bool, bool]]:
-    """Return people's and the model's answers for the largest draw that is finished here.
+def _answers(sample: _Sample, sizes: Sequence[int]) -> list[tuple[bool, bool]]:
+    """Return people's and the model's answers for the largest of the sizes that is finished here.
 
-    It runs from the start of the random order without a gap. Part of a draw would not do, as easy answers come first.
+    It runs from the start of the random order. Stopping at the first gap would not be random: the gaps are the hard
+    questions, and the services that have joined or changed their text since the draw.
     """
-    asked = sorted((one for one in sample.asked if one[0] < sample.end), key=lambda one: one[0])
-    unfinished = min((question.draw for _, question, _ in asked if question.verdict is None), default=math.inf)
-    size = next((at for at, (_, question, _) in enumerate(asked) if question.draw >= unfinished), len(asked))
-    return [(bool(question.verdict), found) for _, question, found in asked[:size]]
+    judged = sorted(one for one in sample.judged if one[0] < sample.end)
+    size = max((size for size in sizes if size <= len(judged)), default=0)
+    return [(verdict, found) for _, verdict, found in judged[:size]]
 
 
 def estimated(services: int, found: int, answers: Sequence[tuple[bool, bool]]) -> Share:

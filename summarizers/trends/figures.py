@@ -18,11 +18,11 @@ COLUMNS, MOST_TICKS = 3, 15
 
 
 def prevalence_files(results: Prevalence, stylesheet: str) -> dict[str, bytes]:
-    files = report_files(prevalence_report(results), plot_files(_figures(results)), stylesheet)
+    files = report_files(prevalence_report(results), plot_files(figures(results)), stylesheet)
     return files | {"prevalence.csv": rows_as_csv(results)}
 
 
-def _figures(results: Prevalence) -> Iterator[tuple[str, Figure]]:
+def figures(results: Prevalence) -> Iterator[tuple[str, Figure]]:
     if len(results.cases) > 1:
         return
     groups, periods = results.groups, [one.period for one in results.periods]
@@ -41,7 +41,8 @@ def _figures(results: Prevalence) -> Iterator[tuple[str, Figure]]:
         axes = figure.add_subplot(grid[2 + number // COLUMNS, number % COLUMNS], sharey=whole)
         _shares(axes, [row for row in results.rows if row.group == group], periods, MOST_TICKS // 4)
         axes.set_title(short_label(group))
-    whole.set_ylim(0, min(1.02, max(0.1, *(1.1 * row.ci[1] for row in results.rows))))
+    highest = max(max(row.ci[1], row.found / row.services) for row in results.rows)
+    whole.set_ylim(0, min(1.02, max(0.1, 1.1 * highest)))
     yield "prevalence", figure
 
 

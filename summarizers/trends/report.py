@@ -65,7 +65,7 @@ def _finding(results: Prevalence) -> str:
     if not last.corrected:
         first = next((row.period for row in rows if row.found), None) if results.by != UNDATED else None
         since = f" It first finds it in {first}{', the first period' * (first == rows[0].period)}." * bool(first)
-        return f"A model estimates that {figure}.{since} Nobody has checked this share."
+        return f"A model estimates that {figure}.{since} People have not corrected this share."
     if last.checked == last.services:
         return f"{figure}. People checked every one."
     raw = spell(last.found / last.services, PERCENT)
@@ -116,8 +116,10 @@ def _of_every_case(results: Prevalence, link: Link) -> Table:
 
 
 def _turnover(results: Prevalence) -> Table:
+    """The first period has none before it, so it cannot say who joined."""
     cells: list[Sequence[Cell]] = [
-        [one.period, one.date or "", *map(count, (one.services, one.joined, one.left))] for one in results.periods
+        [one.period, one.date or "", count(one.services), *(count(n if at else None) for n in (one.joined, one.left))]
+        for at, one in enumerate(results.periods)
     ]
     return Table("services", "Services in the archive", ["Period", "Counted on", "Services", "Joined", "Left"], cells)
 
@@ -145,7 +147,7 @@ def _methods(results: Prevalence) -> Iterator[str]:
     )
     yield (
         f"{_population(results)} was read by {results.model}, each version alone. A service has a case if any of these "
-        "policies has a clause with it. A service counts only while it has one in a language that the model reads."
+        "policies has a clause with it. A service counts only while it has a policy in a language that the model reads."
         + dated
         * (results.by != UNDATED)
     )

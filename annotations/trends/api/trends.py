@@ -108,10 +108,11 @@ class BehindRow(serializers.Serializer):
 
 class SampleRow(Shown):
     case = serializers.CharField(source="subject")
+    sizes = serializers.ListField(child=serializers.IntegerField(), help_text="Those that have been drawn.")
 
     class Meta:
         model = Sample
-        fields = ["id", "dataset", "case", "line", "checkers"]
+        fields = ["id", "dataset", "case", "line", "sizes", "checkers"]
 
 
 class SampleQuestionRow(Shown):

@@ -84,7 +84,7 @@ def feed(request: HttpRequest) -> HttpResponse:
     atom.feed |= {"id": link(), "feed_url": link(), "author_name": "PrivSum"}
 
     for change in material(reader_scans(), user, **checked(ChangeFilters(request.GET)))[:ENTRIES]:
-        title = f"{change.course.policy.full_title}. {change.kind.capitalize()}: {change.headline}"
+        title = f"{change.course.policy.full_title}. {change.verb}: {change.headline}"
         entry = render_to_string("trends/entry.html", {"change": change, "caution": CAUTION})
         atom.add_item(
             NOT_IN_XML.sub("", title),

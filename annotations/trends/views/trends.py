@@ -16,7 +16,7 @@ from annotations.trends.forms import DrawForm, TrendForm, checked
 from annotations.trends.models import Trend, TrendFile
 from annotations.trends.points import Point
 from annotations.trends.population import is_stale, sample_of
-from annotations.trends.verdicts import LARGEST_SIZE, USUAL_SIZE
+from annotations.trends.verdicts import next_size
 from summarizers.errors import BadInput
 from summarizers.reports.files import FILES
 from summarizers.reports.html import to_html
@@ -55,7 +55,7 @@ def trend(request: HttpRequest, pk: int) -> HttpResponse:
     if results := trend.results:
         names = trend.files.values_list("name", flat=True)
         addresses = {name: reverse("trends:file", args=[pk, name]) for name in names}
-        size = min(LARGEST_SIZE, max(row.checked for row in results.rows) + USUAL_SIZE)
+        size = next_size(context["sample"], results.rows)
         context |= {"html": to_html(prevalence_report(results, partial(_behind, pk)), addresses), "size": size}
     return render(request, "trends/trend.html", context | {"downloads": DOWNLOADS})
 

@@ -9,7 +9,7 @@ from lxml.html import fromstring
 from annotations.corpus.models import Service
 from annotations.jobs.actions import cancel
 from annotations.jobs.models import Job
-from annotations.trends.models import Course
+from annotations.trends.models import Change, Course
 from tests.annotations.rest.support import Script
 from tests.annotations.rest.world import signed_in
 from tests.annotations.trends.support import NO_SALE, ODD, SALE
@@ -40,6 +40,7 @@ def test_an_import_lists_its_material_changes_and_a_feed_reader_gets_them_by_tok
     reader = Client(headers={"Authorization": "Basic " + base64.b64encode(f"any:{ada.secret}".encode()).decode()})
     ids = entries(feed := reader.get(FEED), "id")
     assert len(set(ids)) == 4 and any(title.startswith(ODD) for title in entries(feed, "title"))
+    assert sum(". Reversed: " in title for title in entries(feed, "title")) == 1
     assert len(entries(reader.get(FEED, {"since": "2024-01-01"}), "id")) == 2
     Course.objects.all().delete()
     assert "changes are missing" in signed_in(ada.user).get("/trends/changes/").text
@@ -47,6 +48,10 @@ def test_an_import_lists_its_material_changes_and_a_feed_reader_gets_them_by_tok
     assert sorted(entries(reader.get(FEED), "id")) == sorted(ids)
     ada.token.delete()
     assert reader.get(FEED).status_code == Client().get(FEED).status_code == 401
+
+
+def test_two_cases_of_one_clause_are_two_entries_to_a_feed_reader():
+    assert len({Change(new_id=1, after_start=0, subject=case).key for case in ("trains-ai", "own:1")}) == 2
 
 
 def test_a_services_page_and_timeline_show_both_wordings_and_the_dates(ada, archive):

@@ -96,9 +96,12 @@ def test_a_new_version_needs_a_new_verdict_and_only_its_policy_is_scored_again(a
     assert len(set(Course.objects.values_list("pk", flat=True)) - courses) == 1
     assert "Update them" in ada.refused("get", f"{path}clauses/", period="2024")
     last = ada.made(f"{path}update/")["results"]["rows"][-1]
-    assert last["found"] == 4 and last["checked"] < 13
+    assert last["found"] == 4 and last["checked"] == 0
+    page = signed_in(ada.user).get(f"/trends/{path}").text
+    assert "nobody was asked about" in page and "Draw up to 14 a period" in page
     ada.job(f"{path}draw/", size=14)
     assert answer_all(ada) == 1 and ada.get(path)["results"]["rows"][-1]["share"] == 7 / 13
+    assert "Draw up to" not in signed_in(ada.user).get(f"/trends/{path}").text
 
 
 def test_only_named_people_answer_and_nobody_overwrites_a_verdict_unseen(ada, archive):
@@ -152,6 +155,9 @@ def test_an_own_case_a_class_and_a_practice_are_counted_in_a_dataset_without_dat
         ("all", having, len(services) - 1)
     ]
     assert "no dates" in ada.refused("post", "prevalence/", dataset="voices", panel=True)
+    ada.job("scans/", dataset="voices")
+    assert "Leave out the date" in ada.refused("get", "comparison/", dataset="voices", on="2020-01-01")
+    assert "Undated" in signed_in(ada.user).get("/trends/compare/", {"service": services[0], "on": "2020-01-01"}).text
     ada.made("models/", method="svm-tfidf", dataset="practices", name="sorter")
     trend = ada.made("prevalence/", dataset="practices", case="practice:Data Retention")
     ada.job(f"prevalence/{trend['id']}/draw/", size=10)

@@ -5,11 +5,21 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from summarizers.errors import BadInput
-from summarizers.trends.counting import Asked, Tally, Tracked, estimated, rank_of
+from summarizers.trends.counting import Tally, Tracked, estimated, rank_of
+from summarizers.trends.figures import figures
+from summarizers.trends.findings import Subject
 from summarizers.trends.groups import read_groups
 from summarizers.trends.periods import periods_of
+from summarizers.trends.results import PeriodRow, Prevalence, Row
 
 KEYS = {"acme": "acme", "brill-io": "brill-io"}
+
+
+def test_the_plot_has_room_for_a_models_estimate_that_is_far_too_high():
+    row = Row("x", "2024", None, 100, 0.1, (0.05, 0.2), True, found=60, checked=30, missed=0, mistaken=15)
+    periods, cases = [PeriodRow("2024", "2024-12-31", 100, 100, 0)], [Subject("x", "They do x", "Cases")]
+    ((_, figure),) = figures(Prevalence("d", "m", "year", False, [], 100, cases, periods, [row]))
+    assert figure.axes[0].get_ylim()[1] > 0.6
 
 
 def test_a_period_is_taken_at_its_end_and_the_last_where_the_history_ends():
@@ -30,22 +40,27 @@ def test_an_unchecked_share_has_wilsons_interval():
     assert not estimated(212, 66, [(True, False)] * 9).checked
 
 
-def tallied(questions, count=100):
-    """The model finds it in every other service. `questions` has what was asked, in the random order."""
-    tally, ranks = Tally(1, ["x"]), sorted(rank_of("d", str(number)) for number in range(count))
+def tallied(verdicts, sizes, count=100):
+    """The model finds it in every other service. The `verdicts` come in the random order."""
+    tally, ranks = Tally(1, {"x": sizes}), sorted(rank_of("d", str(number)) for number in range(count))
     for at, rank in reversed(list(enumerate(ranks))):
-        asked = {("x", 0): questions[at]} if at < len(questions) and questions[at] else {}
-        tally.add(Tracked(rank, None, np.ones(1, bool), {"x": np.array([at % 2 == 0])}, asked))
+        own = {("x", 0): verdicts[at]} if at < len(verdicts) and verdicts[at] is not None else {}
+        tally.add(Tracked(rank, None, np.ones(1, bool), {"x": np.array([at % 2 == 0])}, own))
     return tally.share("x", (0, None))
 
 
 def test_only_a_finished_draw_without_gaps_corrects_a_share():
-    first, yes, waiting = [Asked(1, False)] * 12, Asked(2, True), Asked(2, None)
-    assert tallied([*first[:11], Asked(1, None)]).checked == 0
-    assert tallied([*first, yes, yes, waiting]).checked == 12
-    assert tallied([*first, yes, yes, None, yes]).checked == 14
-    share = tallied(first)
+    first = [False] * 12
+    assert tallied(first[:11], [12]).checked == 0
+    assert tallied([*first, True, True], [12, 15]).checked == 12
+    assert tallied([*first, True, True, True], [12, 15]).checked == 15
+    assert tallied(first, [30], count=12).checked == 12
+    share = tallied(first, [12])
     assert (share.found, share.share, share.missed, share.mistaken) == (50, 0, 0, 6)
+
+
+def test_the_services_before_the_first_that_changed_its_text_are_no_random_sample():
+    assert tallied([*[False] * 20, None, *[False] * 9], [30]).checked == 0
 
 
 @pytest.mark.parametrize(("size", "most"), [(100, 0.97), (30, 0.985)])

@@ -47,7 +47,7 @@ def draw(lease: Lease, trend: Trend, scan: Scan, population: Population, size: i
         shown = [cited for _, cited in near if firsts[wording_of(cited.quote)] is cited][:NEAREST]
         question.nearest = sorted(shown)  # In the texts' order, which gives no score away.
     with lease.hold():
-        _, new = record_draw(trend, list(questions.values()))
+        _, new = record_draw(trend, list(questions.values()), size)
     return f"New questions: {new:,}."
 
 

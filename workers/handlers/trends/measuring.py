@@ -1,7 +1,7 @@
 """Measuring a trend scans what is new, draws any sample, counts the services and writes the report."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from annotations.jobs.leases import Lease
 from annotations.reports import stylesheet
@@ -10,10 +10,10 @@ from annotations.trends.models import Sample, Scan, Trend
 from annotations.trends.population import Population, check_is_whole, periods_for, sample_of, state_of
 from annotations.trends.tasks import Measure, ScorePolicies
 from summarizers.errors import BadInput, listed
-from summarizers.trends.counting import Asked, Tally, Tracked
+from summarizers.trends.counting import Tally, Tracked
 from summarizers.trends.figures import prevalence_files
 from summarizers.trends.periods import UNDATED
-from summarizers.trends.results import PeriodRow, Prevalence, rows_of
+from summarizers.trends.results import PeriodRow, Prevalence, Row, rows_of
 from workers.handlers.trends.drawing import draw
 from workers.handlers.trends.scoring import scan_all
 
@@ -42,14 +42,20 @@ def _counted(trend: Trend, scan: Scan, population: Population) -> Prevalence:
     lines = {subject.key: subject.line for subject in subjects}
     samples = [one for one in trend.dataset.samples.all() if lines.get(one.subject) == one.line]
     periods = population.periods
-    tally, ungrouped, counted = Tally(len(periods), [one.subject for one in samples], panel=trend.panel), 0, 0
+    tally, ungrouped, counted = (
+        Tally(len(periods), {one.subject: one.sizes for one in samples}, panel=trend.panel),
+        0,
+        0,
+    )
     for service in _tracked(trend, population, samples):
         tally.add(service)
-        counted, ungrouped = counted + 1, ungrouped + (service.group is None and bool(service.present.any()))
+        is_counted = service.present.all() if trend.panel else service.present.any()
+        counted, ungrouped = counted + 1, ungrouped + (service.group is None and bool(is_counted))
     if not tally.services:
         cause = "is in every period. Choose a later start" if trend.panel else f"has a policy that {scan} can read"
         raise BadInput(f"No service of {trend.dataset} {cause}.")
     dates = [None if trend.by == UNDATED else f"{period.moment:%Y-%m-%d}" for period in periods]
+    rows = rows_of(tally, subjects, periods)
     return Prevalence(
         dataset=str(trend.dataset),
         model=str(scan),
@@ -61,8 +67,8 @@ def _counted(trend: Trend, scan: Scan, population: Population) -> Prevalence:
         periods=[
             PeriodRow(one.name, on, **vars(own)) for one, on, own in zip(periods, dates, tally.turnover, strict=True)
         ],
-        rows=rows_of(tally, subjects, periods),
-        warnings=list(_warnings(trend, scan, population, counted, ungrouped)),
+        rows=rows,
+        warnings=[*_warnings(trend, scan, population, counted, ungrouped), *_unfinished(trend, rows)],
         signatures={"Findings": scan.signature} | _snapshot(trend),
         credit=trend.dataset.credit,
     )
@@ -71,20 +77,20 @@ def _counted(trend: Trend, scan: Scan, population: Population) -> Prevalence:
 def _tracked(trend: Trend, population: Population, samples: list[Sample]) -> Iterator[Tracked]:
     for members in population.members():
         has = population.subjects_of(members, trend.subject)
-        questions: dict[int, dict[tuple[str, str], Asked]] = defaultdict(dict)
+        verdicts: dict[int, dict[tuple[str, str], bool]] = defaultdict(dict)
         for sample in samples:
-            own = sample.questions.filter(service__in=[one.pk for one in members])
-            for service, key, number, verdict in own.values_list("service", "key", "draw", "verdict"):
-                questions[service][sample.subject, key] = Asked(number, verdict)
+            own = sample.questions.filter(service__in=[one.pk for one in members]).exclude(verdict=None)
+            for service, key, verdict in own.values_list("service", "key", "verdict"):
+                verdicts[service][sample.subject, key] = bool(verdict)
         for member in members:
-            texts = population.texts_of(member) if member.pk in questions else {}
-            asked_in = {
-                (subject, number): one
-                for (subject, key), one in questions[member.pk].items()
+            texts = population.texts_of(member) if member.pk in verdicts else {}
+            by_period = {
+                (subject, number): verdict
+                for (subject, key), verdict in verdicts[member.pk].items()
                 for number, (wording, _) in texts.items()
                 if wording == key
             }
-            yield Tracked(member.rank, member.group, member.present, has[member.pk], asked_in)
+            yield Tracked(member.rank, member.group, member.present, has[member.pk], by_period)
 
 
 def _warnings(trend: Trend, scan: Scan, population: Population, counted: int, ungrouped: int) -> Iterator[str]:
@@ -96,9 +102,18 @@ def _warnings(trend: Trend, scan: Scan, population: Population, counted: int, un
         yield f"The table of groups names services that the dataset lacks: {listed(trend.strangers, 10)}."
     if scan.own_case and not (scan.own_case.shown and scan.own_case.shown.is_trusted):
         yield "This case has no trusted detector, so only the clauses that a person accepted were found."
-    sample = sample_of(trend)
-    if waiting := sample.questions.filter(verdict=None).count() if sample else 0:
+
+
+def _unfinished(trend: Trend, rows: Sequence[Row]) -> Iterator[str]:
+    if not (sample := sample_of(trend)):
+        return
+    if waiting := sample.questions.filter(verdict=None).count():
         yield f"Questions that wait for a verdict: {waiting:,}. A period is corrected once all of its own have one."
+    elif not all(row.corrected for row in rows):
+        yield (
+            "Some shares are not corrected, because their sample has services or wordings that nobody was asked about. "
+            "Draw again, and only those are asked."
+        )
 
 
 def _snapshot(trend: Trend) -> dict[str, str]:
