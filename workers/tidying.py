@@ -19,7 +19,7 @@ def discard_old_uploads() -> None:
     articles = ArticleSet.objects.exclude(read=0, filtered=False).values_list("source", flat=True)
     mirrors = Watch.objects.filter(mirror__isnull=False).values_list("mirror", flat=True)
     try:
-        uploads.discard_unused([*articles, *mirrors])
+        uploads.discard_unused([*articles, *(one for one in mirrors if one)])
     except Exception as error:  # Each storage has its own errors, and none is a reason for the worker to stop.
         logger.warning("Old uploads could not be removed: %s", error)
 

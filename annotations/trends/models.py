@@ -37,7 +37,7 @@ class Scan(models.Model):
     own_case = models.ForeignKey(OwnCase, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
-        return f"the own case {self.own_case}" if self.own_case else f"the model {self.model or self.classifier}"
+        return f"the own case “{self.own_case}”" if self.own_case else f"the model “{self.model or self.classifier}”"
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:

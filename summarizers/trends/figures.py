@@ -32,7 +32,6 @@ def figures(results: Prevalence) -> Iterator[tuple[str, Figure]]:
     whole, rows = figure.add_subplot(grid[0, :]), [row for row in results.rows if row.group is None]
     _shares(whole, rows, periods, MOST_TICKS)
     whole.set_title(fill(f"{results.cases[0].line} ({ALL.lower()}{' in the panel' * results.panel})", 110))
-    whole.legend(frameon=False)
     sizes = figure.add_subplot(grid[1, :], sharex=whole)
     sizes.bar([periods.index(row.period) for row in rows], [row.services for row in rows], color=CEILING, width=0.6)
     sizes.set_ylabel("Services")
@@ -41,6 +40,8 @@ def figures(results: Prevalence) -> Iterator[tuple[str, Figure]]:
         axes = figure.add_subplot(grid[2 + number // COLUMNS, number % COLUMNS], sharey=whole)
         _shares(axes, [row for row in results.rows if row.group == group], periods, MOST_TICKS // 4)
         axes.set_title(short_label(group))
+    named = {label: mark for one in figure.axes for mark, label in zip(*one.get_legend_handles_labels(), strict=True)}
+    whole.legend(named.values(), named, frameon=False)
     highest = max(max(row.ci[1], row.found / row.services) for row in results.rows)
     whole.set_ylim(0, min(1.02, max(0.1, 1.1 * highest)))
     yield "prevalence", figure

@@ -1,7 +1,7 @@
 """A prevalence's report never lets a model's estimate pass for a corrected share."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple, fields
+from dataclasses import astuple, fields, replace
 
 from summarizers.errors import joined
 from summarizers.io.tables import write_csv
@@ -19,8 +19,9 @@ ESTIMATE = (
 )
 CORRECTED = (
     "A share without a mark was corrected by people's verdicts on a random sample. Its 95% interval is for the share "
-    "of these very services."
+    "of these very services, so it has none if people checked them all."
 )
+CHECKS = "The last two columns count the model's mistakes among the services that people checked."
 
 Link = Callable[[Row], str]
 
@@ -88,7 +89,7 @@ def _of_one_case(results: Prevalence, link: Link) -> Iterator[Table]:
         [row.period, count(row.services), count(row.found), _cell(row, link), *map(count, _checks(row))] for row in rows
     ]
     table = Table("prevalence", f"Services that say: {line}", header, cells)
-    yield table if any(row.corrected for row in rows) else table.with_columns(range(4))
+    yield replace(table, note=CHECKS) if any(row.corrected for row in rows) else table.with_columns(range(4))
     if groups := results.groups:
         placed = {(row.period, row.group): row for row in results.rows}
         cells = [
@@ -121,7 +122,9 @@ def _turnover(results: Prevalence) -> Table:
         [one.period, one.date or "", count(one.services), *(count(n if at else None) for n in (one.joined, one.left))]
         for at, one in enumerate(results.periods)
     ]
-    return Table("services", "Services in the archive", ["Period", "Counted on", "Services", "Joined", "Left"], cells)
+    header = ["Period", "Counted on", "Services", "Joined", "Left"]
+    note = "A service is here only while it has a policy that counts, in a language that the model reads."
+    return Table("services", "Services in the archive", header, cells, note)
 
 
 def _turnover_in_words(results: Prevalence) -> str:

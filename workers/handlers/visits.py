@@ -95,8 +95,8 @@ def _repository(visitor: Visitor, watch: Watch, bundle: Path) -> Visited:
     if remote.head == watch.seen:
         return Visited(Outcome.UNCHANGED, "It has no new commit.")
     with ExitStack() as stack:
-        has_mirror = watch.mirror and not uploads.is_gone(watch.mirror)
-        earlier = stack.enter_context(uploads.on_disk(watch.mirror)) if has_mirror else None
+        mirror = watch.mirror
+        earlier = stack.enter_context(uploads.on_disk(mirror)) if mirror and not uploads.is_gone(mirror) else None
         git_fetching.write_bundle(visitor, remote, earlier, bundle)
     name = _file_name(_path_of(watch).rstrip("/").rpartition("/")[2].removesuffix(".git") or watch.host)
     detail = f"It is at commit {remote.head[:12]}."

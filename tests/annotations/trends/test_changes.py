@@ -59,6 +59,7 @@ def test_a_services_page_and_timeline_show_both_wordings_and_the_dates(ada, arch
     for address in (f"/policies/services/{service(ODD)}/", f"/trends/services/{service(ODD)}/", "/trends/changes/"):
         page = fromstring(browser.get(address).text)
         assert "".join(page.xpath("//del/text()")).split() == ["do", "not"] and not page.xpath("//main//b")
+    assert "to 1 May 2024" in browser.get(f"/trends/services/{service('Shop 01')}/").text
     (timeline,) = (one for one in ada.every("timelines/", service=service("Shop 01")) if one["case"] == "trains-ai")
     assert [(one["since"][:10], one["until"][:10]) for one in timeline["spans"]] == [("2023-02-01", "2024-05-01")]
 

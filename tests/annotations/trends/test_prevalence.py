@@ -158,6 +158,8 @@ def test_an_own_case_a_class_and_a_practice_are_counted_in_a_dataset_without_dat
     ada.job("scans/", dataset="voices")
     assert "Leave out the date" in ada.refused("get", "comparison/", dataset="voices", on="2020-01-01")
     assert "Undated" in signed_in(ada.user).get("/trends/compare/", {"service": services[0], "on": "2020-01-01"}).text
+    timelines = "".join(signed_in(ada.user).get(f"/trends/services/{pk}/").text for pk in services[:8])
+    assert "which has no date" in timelines and "to now" not in timelines
     ada.made("models/", method="svm-tfidf", dataset="practices", name="sorter")
     trend = ada.made("prevalence/", dataset="practices", case="practice:Data Retention")
     ada.job(f"prevalence/{trend['id']}/draw/", size=10)

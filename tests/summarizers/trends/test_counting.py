@@ -15,11 +15,13 @@ from summarizers.trends.results import PeriodRow, Prevalence, Row
 KEYS = {"acme": "acme", "brill-io": "brill-io"}
 
 
-def test_the_plot_has_room_for_a_models_estimate_that_is_far_too_high():
-    row = Row("x", "2024", None, 100, 0.1, (0.05, 0.2), True, found=60, checked=30, missed=0, mistaken=15)
-    periods, cases = [PeriodRow("2024", "2024-12-31", 100, 100, 0)], [Subject("x", "They do x", "Cases")]
-    ((_, figure),) = figures(Prevalence("d", "m", "year", False, [], 100, cases, periods, [row]))
-    assert figure.axes[0].get_ylim()[1] > 0.6
+def test_the_plot_holds_an_estimate_that_is_far_too_high_and_explains_a_groups_corrected_point():
+    whole = Row("x", "2024", None, 200, 0.3, (0.24, 0.37), False, found=60, checked=0, missed=0, mistaken=0)
+    group = Row("x", "2024", "A", 100, 0.1, (0.05, 0.2), True, found=60, checked=30, missed=0, mistaken=15)
+    periods, cases = [PeriodRow("2024", "2024-12-31", 200, 200, 0)], [Subject("x", "They do x", "Cases")]
+    ((_, figure),) = figures(Prevalence("d", "m", "year", False, [], 200, cases, periods, [whole, group]))
+    assert figure.axes[-1].get_ylim()[1] > 0.6
+    assert [one.get_text().split()[0] for one in figure.axes[0].get_legend().get_texts()] == ["Model's", "Corrected"]
 
 
 def test_a_period_is_taken_at_its_end_and_the_last_where_the_history_ends():
