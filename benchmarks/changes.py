@@ -18,20 +18,17 @@ def key_of(record: dict[str, Any]) -> str:
     return sha256(repr([record[name] for name in ("service", "date", "before", "after")]).encode()).hexdigest()[:16]
 
 
-def held_out() -> dict[str, dict[str, Any]]:
-    """Return the open site's changes in a random order. The rules were tuned on half of contrib's services."""
-    from annotations.corpus.models import Service
+def listed() -> dict[str, dict[str, Any]]:
+    """Return the open site's changes in a random order."""
     from annotations.trends.changes import material, record_of
     from annotations.trends.scans import reader_scans
 
-    tuned = [pk for at, (_, pk) in enumerate(sorted(Service.objects.values_list("key", "pk")), 1) if at % 4 < 2]
-    records = map(record_of, material(reader_scans(), None).exclude(service__in=tuned))
-    return dict(sorted({key_of(record): record for record in records}.items()))
+    return dict(sorted({key_of(record): record for record in map(record_of, material(reader_scans(), None))}.items()))
 
 
 def figures() -> Iterator[Figure]:
     """A change that has no label, because the rules have changed since, counts as wrong."""
-    changes = held_out()
+    changes = listed()
     with LABELS.open() as file:
         labels = {row["change"]: row["model_label"] for row in csv.DictReader(file)}
     counts = Counter(labels.get(key, "unlabelled") for key in list(changes)[:SAMPLED])

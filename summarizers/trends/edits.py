@@ -23,8 +23,7 @@ ENDING = re.compile(r"(?<=\w\w)(?:e|es|ed|ing|(?<!s)s)$")
 NO_DENIAL = pattern(
     r"""(?:not|without)\ (?:be(?:ing)?\ )?limit\w+|not\ only|or\ not?\b|no\ (?:later|more|less|longer|fewer)\ than
     |(?-i:Do\ Not\ (?:Track|Sell))|no\ matter|not\ (?:to\ )?exceed|\bno\.\ ?\d|at\ no\ (?:cost|charge)|without\ delay
-    |reserves?\ the\ right|from\ time\ to\ time|^no,|^if\ you\ do(?:n['’]t|\ not),
-    |\b(?:which|that)\ (?:is|are)\ not\b"""
+    |reserves?\ the\ right|from\ time\ to\ time|^no,|^if\ you\ do(?:n['’]t|\ not),"""
 )
 DENIAL = pattern(
     r"""\b(?:no\ longer|not|no|never|cannot|neither|none|nothing|nobody)\b|(?:\bca|\bwo)?n['’]t\b
@@ -35,10 +34,15 @@ DENIAL = pattern(
 REFUSAL = pattern(
     r"\b(?:without|unable|refrains?|prohibit\w*|forbid\w*|disclaim\w*|stops?|ceases?|refuse|barred|off|violations)\b"
 )
-# Under "You must not:", a rule needs no denial of its own.
-COMMAND = pattern(r"(?:^|:\ )\W*(?:do\ not|don['’]t|never)\b")
-# One denial can govern all that "or" or "and" joins to it.
-JOINED = pattern(r"\b(?:or|nor|and)\ (?:\w+\ )?(?:not|never|without)\b|\bnot\ and\b")
+# A command needs no denial of its own under "You must not:", and one in an aside leaves the statement as it was.
+BESIDE_THE_POINT = pattern(
+    r"(?:^|:\ )\W*(?:do\ not|don['’]t|never)\b|\b(?:which|that)\ (?:is|are)\ not\b|\bwhether\b[^,.;]*\bnot\b"
+)
+# One denial can govern all that "or" joins to it, so a further one counts only with a subject of its own.
+STATED = pattern(
+    r"\b(?:we|(?-i:[A-Z][a-z]+))\ (?:(?:do|does|will|shall|can)\ ?(?:not|n['’]t)|never|won['’]t)\b|\|\ no\b"
+)
+POINTING = pattern(r"\b(?:these|those|such)\b")
 EXCEPTION = pattern(r"\b(?:except|unless|other\ than|apart\ from)\b")
 LIMIT = pattern(r"\b(?:except|unless|other\ than|apart\ from|without|until|longer|beyond|under)\b")
 LIMITED = pattern(r"\b(?:only|solely|must|requir\w+|before|need|at\ least)\b")
@@ -46,7 +50,7 @@ THEIRS = pattern(
     r"""^(?:(?!\byou\b).)*?(?:\bwe\b|\b(?:not|never)\ (?:be\ )?(?:sold|\w+ed))
     |^(?!you\b)\w+\ (?:does|will|never)"""
 )
-CONSENT = pattern(r"\b(?:consent|permission|agree|authori[sz])")
+CONSENT = pattern(r"\b(?:consent|permission|agree|authori[sz]|as\ follows)")
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 NUMBERS = {word: str(at) for at, word in enumerate(_NUMBERS.split(), 1)} | {"thirty": "30", "sixty": "60"}
 NUMBERS |= {"fourteen": "14", "fifteen": "15", "eighteen": "18", "ninety": "90"}
@@ -104,15 +108,15 @@ def is_reversed(old: str, new: str) -> bool:
     # Two denials cancel out, and "not without your consent" says what "only with your consent" does.
     if refusals(denying) - refusals(affirming) != 1:
         return False
-    if LIMIT.search(denying) and _limits(affirming) > _limits(denying):
+    if LIMIT.search(denying) and _has_more(LIMITED, affirming, denying):
         return False
-    if any(
-        len(words.findall(denying)) > len(words.findall(affirming))
-        for words in (COMMAND, *[JOINED] * bool(yes.denials))
-    ):
+    if _has_more(BESIDE_THE_POINT, denying, affirming) or (yes.denials and not _has_more(STATED, denying, affirming)):
         return False
     if yes.stems == no.stems and len(yes.sequence) == len(no.sequence):
         return True
+    # A denial with an exception, or of "these" only, leaves room for what the other affirms.
+    if (CONSENT.search(affirming) and LIMIT.search(denying)) or _has_more(POINTING, denying, affirming):
+        return False
     lost, gained = (Counter(one.sequence) - Counter(other.sequence) for one, other in ((yes, no), (no, yes)))
     is_turned, alike = not no.contexts(denied=True).isdisjoint(yes.contexts(denied=False)), likeness(old, new)
     # With one word in place of another, a denial may say the same: "not public" and "private".
@@ -120,8 +124,7 @@ def is_reversed(old: str, new: str) -> bool:
     if is_near and is_turned:
         return True
     is_same = is_near or (is_turned and yes.sequence[:1] == no.sequence[:1] and alike >= SAME_PRACTICE)
-    has_condition = bool(CONSENT.search(affirming) and LIMIT.search(denying))
-    return is_same and not has_condition and bool(THEIRS.search(denying)) and _is_about_a_promise(old, new)
+    return is_same and bool(THEIRS.search(denying)) and _is_about_a_promise(old, new)
 
 
 def has_other_amounts(old: str, new: str) -> bool:
@@ -144,5 +147,5 @@ def _is_about_a_promise(old: str, new: str) -> bool:
     return reversal(old, new) in ("withdrawn", "promised")
 
 
-def _limits(text: str) -> int:
-    return len(LIMITED.findall(text))
+def _has_more(phrases: re.Pattern[str], text: str, other: str) -> bool:
+    return len(phrases.findall(text)) > len(phrases.findall(other))

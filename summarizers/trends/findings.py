@@ -54,6 +54,8 @@ class Version(NamedTuple):
     content: Hashable
     technical: bool
     load: Callable[[], Document]
+    # Someone put an earlier text back, so the one between was most likely a mistake.
+    restored: bool = False
 
 
 class Finder(Protocol):

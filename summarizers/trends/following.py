@@ -12,8 +12,8 @@ from summarizers.trends.material import matters
 from summarizers.trends.settling import Comparer, Dated
 from summarizers.types import Document
 
-CHARACTERS_AT_ONCE, HELD_AT_ONCE = 500_000, 30
-MEMO_CHARACTERS, MOST_READINGS = 3_000_000, 60
+CHARACTERS_AT_ONCE, HELD_AT_ONCE = 300_000, 20
+MEMO_CHARACTERS, MOST_CLAUSES = 3_000_000, 12_000
 
 
 @dataclass
@@ -73,8 +73,12 @@ class Follower:
             readings.update(zip(new, self._finder.read(list(new.values())), strict=True))
             for version in held:  # The latest go to the end.
                 yield version, readings.setdefault(version.content, readings.pop(version.content))
-            if len(readings) > MOST_READINGS:
-                readings = dict(list(readings.items())[-MOST_READINGS // 2 :])
+            while len(readings) > 2 and sum(map(_size, readings.values())) > MOST_CLAUSES:
+                del readings[next(iter(readings))]
+
+
+def _size(reading: Reading | None) -> int:
+    return 10 + sum(map(len, (reading or {}).values()))
 
 
 @contextmanager

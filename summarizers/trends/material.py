@@ -36,6 +36,7 @@ RAREST_STEMS, MOST_TRIED = 5, 40
 PARTIAL, FEWEST_LOST = 0.5, 3000
 # It need not be as short if nearly all its sentences are the neighbour's.
 EXCERPT, PARTIAL_EXCERPT = 0.9, 0.75
+PROMISE = re.compile(r"^no-|-not-|-refused$|-stays?-|consent|notice|refund")
 PARTY = re.compile(r"\b(?:we|our|us|you|your)\b", re.I)
 
 _wording = remembered(wording_of)
@@ -151,8 +152,10 @@ def material_changes(old: Side, new: Side, finder: Finder, *, reversals: bool) -
 
 
 def matters(subject: Subject) -> bool:
-    """A risk matters, and so does a good case that a reader could act on."""
+    """A risk matters, and so does a promise. Of the catalogue's good cases, many only describe a feature."""
     claim = _claim(subject)
+    if claim and subject.classification == "good":
+        return not claim.minor and bool(PROMISE.search(subject.key))
     return subject.is_case and subject.classification != "neutral" and not (claim and claim.minor)
 
 
@@ -258,8 +261,10 @@ def _went_to_the_opposite_list(old: Side, new: Side, first: int, second: int, pa
 
 
 def _has_moved_its_denial(old: Clause, new: Clause) -> bool:
-    """A denial may move from a list's items into its lead-in."""
+    """A denial may move from a list's items into its lead-in, or be there already."""
     own = refusals(new.own) - refusals(old.own)
+    if own and (old if own > 0 else new).before.endswith(":") and refusals((old if own > 0 else new).before):
+        return True
     return own * (refusals(f"{new.before} {new.after}") - refusals(f"{old.before} {old.after}")) < 0
 
 

@@ -52,7 +52,7 @@ class Comparer:
             brought, known = len(new), len(new & self._seen)
             self._seen |= new
             self._compared[pair] = material_changes(last[1], side, self._finder, reversals=self._reversals), brought
-        is_return = known >= max(FEWEST_BROUGHT_BACK, brought / 2)
+        is_return = version.restored or known >= max(FEWEST_BROUGHT_BACK, brought / 2)
         self._changes += (
             Dated(version.date, last[0].id, version.id, one, is_return) for one in self._compared[pair][0]
         )

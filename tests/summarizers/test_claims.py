@@ -66,6 +66,8 @@ def read(text, budget=None):
         ("logs-kept-indefinitely", "We keep our logs for a fortnight.", None),
         ("data-sent-abroad", "Our ferries sail to many countries.", None),
         ("short-time-to-sue", "A claim must be filed within ONE (1) YEAR.", "You have only one year to bring a claim"),
+        ("forced-arbitration", "As a last resort, you may invoke binding arbitration for your dispute.", None),
+        ("data-brokers", "Our partners scan data broker sites and ask for removal from them.", None),
         ("trains-ai", TRAINS, "They can use your content or data to train AI"),
         ("trains-ai", "We do not use your messages to train AI models.", None),
         ("trains-ai", "You and your staff may use your fine-tuning data and the fine-tuned models.", None),

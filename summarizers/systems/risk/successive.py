@@ -47,6 +47,7 @@ class _KeptScores:
         self._expected: dict[int, tuple[Passages, list[Hashable]]] = {}
 
     def expect(self, contracts: Sequence[Contract]) -> None:
+        self._expected.clear()
         self._expected = {id(one): (own := Passages([one]), _surroundings(own)) for one in contracts}
         if len(self._scores) > MOST_KEPT:
             known = self._scores

@@ -6,7 +6,7 @@ from django.test import Client
 from lxml import etree
 from lxml.html import fromstring
 
-from annotations.corpus.models import Service
+from annotations.corpus.models import Policy, Service
 from annotations.jobs.actions import cancel
 from annotations.jobs.models import Job
 from annotations.trends.models import Change, Course
@@ -77,11 +77,15 @@ def test_a_comparison_tells_not_found_from_not_read(ada, archive):
     assert [row["trains-ai"] for row in rows] == ["0", "", *"000110000001"]
 
 
-def test_a_new_version_of_a_policy_that_was_added_by_hand_is_listed(ada):
+def test_a_new_version_of_a_policy_that_was_added_by_hand_is_listed_unless_it_is_taken_back(ada):
     first = ada.made("policies/", text=policy(NO_SALE), service="Acme")
     assert ada.expect(409, "get", "timelines/", service=first["service"])
     ada.job(f"policies/{first['policy']}/versions/", text=policy(SALE))
     assert [one["after"] for one in ada.every("material-changes/")] == [SALE]
+    current = Policy.objects.get().current_id
+    signed_in(ada.user).post(f"/policies/versions/{first['id']}/restore/", {"was": current})
+    ada.job("scans/", services=[first["service"]])
+    assert Policy.objects.get().versions.count() == 3 and ada.every("material-changes/") == []
 
 
 def test_a_page_does_not_start_a_cancelled_job_again(ada):

@@ -74,6 +74,10 @@ def test_these_are_reversals_either_way(old, new):
         ("If you don’t, we are not liable.", "We are not liable."),
         ("No, we only use it for billing.", "We only use it for billing."),
         ("You may not use it and may not accept these terms.", "You may not use it or accept these terms."),
+        ("We do not share it other than as follows:", "We may share it as follows:"),
+        ("We will not share your data with these partners.", "We may share your data with partners."),
+        ("Check whether the use is not permitted.", "Check whether the use is permitted."),
+        ("It needs consent, which is not to be withheld.", "It needs consent, not to be withheld."),
         ("Your profile is not public.", "Your profile is private."),
         ("Maps work when tracking is not turned on.", "Maps work when tracking is turned off."),
         ("Your page will stop being visible.", "Your page will no longer be visible."),
@@ -94,7 +98,7 @@ def test_an_amount_counts_by_its_value():
     ]
     assert [pair for pair in same if has_other_amounts(*pair)] == []
     assert changes_in(*(policy(f"We keep your search logs for {days} days.") for days in (30, 90))) == [
-        (1, "changed", "logs-expire")
+        (1, "changed", "")
     ]
 
 

@@ -109,21 +109,20 @@ def _scan(lease: Lease, scan: Scan, policies: QuerySet[Policy], number: int, sca
 def _versions(policy: Policy, *, only_current: bool) -> Iterator[Version]:
     """The earlier texts of a dataset that is no history are corrections, and have no date."""
     versions = policy.versions.published().filter(**{"pk": policy.current_id} if only_current else {}).newest_first()
-    columns = (
-        "recording__technical",
-        "structure__reread_from",
-        "recording__pack",
-        "recording__start",
-        "recording__end",
+    rows = versions.values_list(
+        *("pk", "created", "sha256", "contribution__user", "recording__technical", "structure__reread_from"),
+        *("recording__pack", "recording__start", "recording__end"),
     )
     opened = lru_cache(1)(lambda pack: lzma.decompress(Pack.objects.values_list("data", flat=True).get(pk=pack)))
-    latest = None
-    for pk, date, technical, reread, pack, start, end in reversed(
-        list(versions.values_list("pk", "created", *columns))
-    ):
+    latest, texts = None, set[str]()
+    for pk, date, text, author, technical, reread, pack, start, end in reversed(list(rows)):
         encoded, latest = opened(pack)[start:end] if pack else b"", max(date, latest or date)
-        load = partial(decode, encoded) if pack else partial(_stored, pk)
-        yield Version(pk, latest, sha256(encoded).digest() if pack else pk, bool(technical or reread), cache(load))
+        load, content = (partial(decode, encoded), sha256(encoded).digest()) if pack else (partial(_stored, pk), pk)
+        is_merged_in = date < latest
+        yield Version(
+            pk, latest, content, bool(technical or reread or is_merged_in), cache(load), bool(author) and text in texts
+        )
+        texts.add(text)
 
 
 def _stored(pk: int) -> Document:
