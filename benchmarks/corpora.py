@@ -21,7 +21,8 @@ def imported(*names: str) -> list[list[Example]]:
         from annotations.datasets.models import Snapshot
         from annotations.datasets.snapshots import example_of, frozen_contracts
 
+        snapshots = [Snapshot.objects.get(dataset__collection__name=name) for name in names]
+        # A corpus of categories labels no sentence.
         return [
-            list(map(example_of, frozen_contracts(Snapshot.objects.get(dataset__collection__name=name))))
-            for name in names
+            list(map(example_of, frozen_contracts(one) or one.contracts.order_by("service__key"))) for one in snapshots
         ]
