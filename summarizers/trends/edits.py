@@ -34,15 +34,15 @@ DENIAL = pattern(
 REFUSAL = pattern(
     r"\b(?:without|unable|refrains?|prohibit\w*|forbid\w*|disclaim\w*|stops?|ceases?|refuse|barred|off|violations)\b"
 )
-# A command needs no denial of its own under "You must not:", and one in an aside leaves the statement as it was.
+# A command needs no denial of its own under "You must not:", and one in an aside, or of "these" only, is too slight.
 BESIDE_THE_POINT = pattern(
     r"(?:^|:\ )\W*(?:do\ not|don['’]t|never)\b|\b(?:which|that)\ (?:is|are)\ not\b|\bwhether\b[^,.;]*\bnot\b"
+    r"|\b(?:with|to)\ (?:these|those|such)\b"
 )
 # One denial can govern all that "or" joins to it, so a further one counts only with a subject of its own.
 STATED = pattern(
     r"\b(?:we|(?-i:[A-Z][a-z]+))\ (?:(?:do|does|will|shall|can)\ ?(?:not|n['’]t)|never|won['’]t)\b|\|\ no\b"
 )
-POINTING = pattern(r"\b(?:these|those|such)\b")
 EXCEPTION = pattern(r"\b(?:except|unless|other\ than|apart\ from)\b")
 LIMIT = pattern(r"\b(?:except|unless|other\ than|apart\ from|without|until|longer|beyond|under)\b")
 LIMITED = pattern(r"\b(?:only|solely|must|requir\w+|before|need|at\ least)\b")
@@ -114,8 +114,8 @@ def is_reversed(old: str, new: str) -> bool:
         return False
     if yes.stems == no.stems and len(yes.sequence) == len(no.sequence):
         return True
-    # A denial with an exception, or of "these" only, leaves room for what the other affirms.
-    if (CONSENT.search(affirming) and LIMIT.search(denying)) or _has_more(POINTING, denying, affirming):
+    # A denial with an exception leaves room for what the other affirms.
+    if CONSENT.search(affirming) and LIMIT.search(denying):
         return False
     lost, gained = (Counter(one.sequence) - Counter(other.sequence) for one, other in ((yes, no), (no, yes)))
     is_turned, alike = not no.contexts(denied=True).isdisjoint(yes.contexts(denied=False)), likeness(old, new)
