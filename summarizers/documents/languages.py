@@ -92,12 +92,13 @@ def _identified(passage: str) -> str | None:
     if _is_list_of_names(passage):
         return None
     # A word that is repeated is no more evidence than it was once.
-    language, _ = _identifier().classify(" ".join(dict.fromkeys(passage.split())))
+    language, _ = identifier().classify(" ".join(dict.fromkeys(passage.split())))
     return None if language in NO_LANGUAGE else language
 
 
 @cache
-def _identifier() -> LanguageIdentifier:
+def identifier() -> LanguageIdentifier:
+    """Loading it takes half as much memory again as keeping it."""
     whole = LanguageIdentifier.from_model_file(MODEL_FILE)
     # Longer codes are mostly of dialects and creoles, and it would take an English table for Nigerian Pidgin.
     codes = {code for code in whole.labels if len(code) == 2 or code in NO_LANGUAGE}

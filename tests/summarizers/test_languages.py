@@ -75,7 +75,7 @@ def test_of_a_page_with_many_translations_only_the_english_is_judged():
 
 def test_an_english_policy_does_not_load_the_identifier():
     code = "from summarizers.documents import languages\n"
-    code += f"languages.language_of({POLICY!r}); print(languages._identifier.cache_info())"
+    code += f"languages.language_of({POLICY!r}); print(languages.identifier.cache_info())"
     assert "currsize=0" in subprocess.check_output([sys.executable, "-c", code], text=True)
 
 

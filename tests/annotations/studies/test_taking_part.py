@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.test import Client
 
+from annotations.corpus import trigram_index
 from annotations.studies import actions, building
 from annotations.studies.joining import PROLIFIC_QUERY
 from annotations.studies.models import Answer, Kind, Participant, Question, Status
@@ -233,6 +234,7 @@ def test_joining_is_limited_for_each_address_and_no_address_is_stored(db, clock)
     clock.advance(timedelta(seconds=61))
     assert "Instructions" in third.join().text
     with connection.cursor() as cursor:
-        for table in connection.introspection.table_names():
+        # The search index has no rows of its own, and the tables that hold it are among the rest.
+        for table in set(connection.introspection.table_names()) - {trigram_index.NAME}:
             cursor.execute(f'SELECT * FROM "{table}"')
             assert "203.0.113" not in str(cursor.fetchall())

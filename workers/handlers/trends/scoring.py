@@ -16,6 +16,7 @@ from annotations.trends import actions
 from annotations.trends.models import Scan, own_subject
 from annotations.trends.scans import policies_in, unscanned
 from annotations.trends.tasks import ScorePolicies
+from summarizers.documents import languages
 from summarizers.documents.packs import decode
 from summarizers.errors import BadInput
 from summarizers.trends.finders import OwnFinder, PracticeFinder, RiskFinder
@@ -85,6 +86,8 @@ def _scan(lease: Lease, scan: Scan, policies: QuerySet[Policy], number: int, sca
     waiting = unscanned(scan, policies).select_related("service").order_by("pk")
     if not (count := waiting.count()):
         return
+    if PolicyVersion.objects.filter(policy__in=policies, english=False).exists():
+        languages.identifier()  # Before the model and the caches, which would add to its peak.
     follower, done, last = Follower(finder_of(scan), reversals=bool(scan.model)), 0, 0
     datasets = cache(lambda collection: Dataset.objects.filter(collection=collection).first() if collection else None)
     while some := list(waiting.filter(pk__gt=last)[:POLICIES_AT_ONCE]):
