@@ -22,6 +22,7 @@ ADMITTED = {
     "anyone": EVERYONE,
     "link": EVERYONE,
     "users": SIGNED_IN,
+    "tokens": {"read-only token", *SIGNED_IN},
     "owner": {"annotator", "admin"},
     "members": {"annotator", "reviewer", "admin"},
     "reviewers": {"reviewer", "admin"},
