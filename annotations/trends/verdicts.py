@@ -120,6 +120,15 @@ def answer(
     return Question.objects.get(pk=question.pk)
 
 
+def contradicting(question: Question) -> Question | None:
+    """Return a no for another date on which the service had the very clause that this question's yes cites."""
+    if question.cited_version is None or question.cited_start is None:
+        return None
+    cited = Cited(question.cited_version, question.cited_start, question.quote)
+    denied = Question.objects.filter(sample=question.sample_id, service=question.service_id, verdict=False)
+    return next((one for one in denied.defer("nearest") if _same_in(one, cited)), None)
+
+
 def _record(
     rows: QuerySet[Question], verdict: bool | None, cited: Cited | None, user: User, carried: Question | None
 ) -> None:

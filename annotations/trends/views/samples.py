@@ -53,10 +53,15 @@ def question(request: HttpRequest, pk: int) -> HttpResponse:
         word, *place = asked["answer"].split()
         cited = (int(place[0]), int(place[1])) if place else None
         try:
-            verdicts.answer(question, ANSWERS[word], cited, revision=asked["revision"], user=user)
+            answered = verdicts.answer(question, ANSWERS[word], cited, revision=asked["revision"], user=user)
         except verdicts.Stale as error:
             problem = str(error)
         else:
+            if other := verdicts.contradicting(answered):
+                messages.info(
+                    request, "Saved. On this other date it had that clause too, and someone said no. Check it."
+                )
+                return redirect(other)
             return redirect(question) if word == "undo" else redirect("trends:next", question.sample_id)
     return render(
         request,

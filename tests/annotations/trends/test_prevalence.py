@@ -118,6 +118,12 @@ def test_only_named_people_answer_and_nobody_overwrites_a_verdict_unseen(ada, ar
     assert "2 verdicts" in PERSON.preview(ann.user).kept[0]
     ann.expect(200, "post", f"sample-questions/{later.pk}/verdict/", verdict=None, revision=1)
     assert not Question.objects.exclude(verdict=None).exists()
+    # A yes never overwrites a no that it contradicts, but leads to it.
+    ada.expect(200, "post", f"sample-questions/{earlier.pk}/verdict/", verdict=False, revision=2)
+    page = signed_in(ann.user).get(later.get_absolute_url(), {"q": "robots"})
+    yes = next(form for form in forms_in(page) if form.view == "trends:question")
+    assert yes.send()["Location"] == earlier.get_absolute_url()
+    assert Question.objects.get(pk=earlier.pk).verdict is False
 
 
 def test_deleting_names_the_verdicts_and_leaves_no_quote(ada, archive):
