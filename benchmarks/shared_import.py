@@ -20,17 +20,19 @@ SERVICES, PARAGRAPHS, POLICIES = 1000, 80, 200
 def run() -> Iterator[Figure]:
     if len(psutil.Process().cpu_affinity()) < 2:
         sys.exit("This benchmark needs two cores.")
-    with tempfile.TemporaryDirectory() as home, running_lab(Path(home), OMP_NUM_THREADS="1") as lab:
-        warm_up = zipped(write_corpus(Path(home, "warm-up"), 40, PARAGRAPHS))
+    with tempfile.TemporaryDirectory() as folder:
+        warm_up = zipped(write_corpus(Path(folder, "warm-up"), 40, PARAGRAPHS))
         uploads = {
-            "a corpus": zipped(write_corpus(Path(home, "corpus"), SERVICES, PARAGRAPHS)),
-            "a history": zipped(write_history(Path(home, "history"), POLICIES)),
+            "a corpus": zipped(write_corpus(Path(folder, "corpus"), SERVICES, PARAGRAPHS)),
+            "a history": zipped(write_history(Path(folder, "history"), POLICIES)),
         }
         results = []
         for workers in (1, 2):
-            lab.have_workers(workers)
-            imported(lab, warm_up, f"warm-up {workers}")  # A worker loads its readers at its first import.
-            results.append([imported(lab, path, f"{path.stem} {workers}") for path in uploads.values()])
+            # Each has a new site, so that the second gains nothing from the first.
+            with tempfile.TemporaryDirectory() as home, running_lab(Path(home), OMP_NUM_THREADS="1") as lab:
+                lab.have_workers(workers)
+                imported(lab, warm_up, "warm-up")  # A worker loads its readers at its first import.
+                results.append([imported(lab, path, path.stem) for path in uploads.values()])
     for what, (alone, first), (together, second) in zip(uploads, *results, strict=True):
         name, detail = f"Two workers against one, importing {what}", f"({together:.1f} s against {alone:.1f} s)"
         yield Figure(name, alone / together, "times as fast", at_least=1.7, detail=detail)

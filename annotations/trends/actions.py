@@ -70,13 +70,13 @@ def _scoring(dataset: Dataset | None, services: Sequence[Service]) -> ScorePolic
 
 
 @transaction.atomic
-def store_course(scan: Scan, policy: Policy, stamp: str, found: following.Course) -> None:
+def store_course(scan: Scan, policy: Policy, stamp: str, found: following.Course, precision: str) -> None:
     """It replaces an earlier one. A policy that was deleted or moved meanwhile gets none."""
     if not Policy.objects.select_for_update().filter(pk=policy.pk, service=policy.service_id).values("pk"):
         return
     Course.objects.filter(scan=scan, policy=policy).delete()
     read = [[since.timestamp(), until and until.timestamp()] for since, until in found.read]
-    course = Course.objects.create(scan=scan, policy=policy, stamp=stamp, read=read)
+    course = Course.objects.create(scan=scan, policy=policy, stamp=stamp, read=read, precision=precision)
     Finding.objects.bulk_create(
         Finding(course=course, subject=one.subject, since=one.since, until=one.until, version_id=one.version, **fields)
         for one in found.spells

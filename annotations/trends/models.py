@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 
@@ -55,12 +56,14 @@ class Course(models.Model):
     """A course is a scan of one policy, with the versions that its `stamp` describes.
 
     `read` has the start and end, in seconds, of each time in which the model could read it. The last may have no end.
+    `precision` is what its worker's encoder computed in, if the model has one.
     """
 
     scan = models.ForeignKey(Scan, models.CASCADE, db_index=False, related_name="courses")
     policy = models.ForeignKey(Policy, models.CASCADE, related_name="courses")
     stamp = models.CharField(max_length=100)
     read = models.JSONField()
+    precision = models.CharField(max_length=10, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["scan", "policy"], name="one_course_per_policy")]
@@ -166,6 +169,10 @@ class Trend(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("trends:trend", args=[self.pk])
+
+    def subjects_in(self, scan: Scan) -> dict[str, Subject]:
+        """Its own subject keeps the words that people were asked about, even if the model's line is later reworded."""
+        return {self.subject: replace(scan.subjects[self.subject], line=self.title)} if self.subject else scan.subjects
 
     @cached_property
     def results(self) -> Prevalence | None:

@@ -27,11 +27,11 @@ class Point:
         periods = periods_for(trend)
         if period not in (names := [one.name for one in periods]):
             raise unknown("period", period, names)
-        if (case := case or trend.subject) not in (cases := [trend.subject] if trend.subject else self._scan.subjects):
+        if (case := case or trend.subject) not in (cases := trend.subjects_in(self._scan)):
             raise unknown("case", case, cases)
         if group and group not in trend.groups.values():
             raise unknown("group", group, sorted(set(trend.groups.values())))
-        self.subject, self._number = self._scan.subjects[case], names.index(period)
+        self.subject, self._number = cases[case], names.index(period)
         self._population, marked = Population(trend, self._scan, periods), []
         for some in self._population.members():
             own = [one for one in some if self._has(one, group)]

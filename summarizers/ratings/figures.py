@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from summarizers.ratings.report import has_bars, stems
 from summarizers.ratings.results import Findings, Results
 from summarizers.reports.model import Report
-from summarizers.reports.plots import BEST, OTHER, name_rows, plot_files, short_label
+from summarizers.reports.plots import BEST, OTHER, legible, name_rows, plot_files, short_label
 
 NEUTRAL = "#d4d4d4"
 SMALLEST_LABELLED = 7
@@ -24,7 +24,7 @@ def draw(report: Report, results: Results) -> dict[str, bytes]:
 
 def _figures(report: Report, results: Results) -> Iterator[tuple[str, Figure]]:
     for stem, (key, found) in zip(stems(results), results.questions.items(), strict=True):
-        title = fill(report.caption(found.scale.wording or key), 110, max_lines=2)
+        title = fill(legible(report.caption(found.scale.wording or key)), 110, max_lines=2)
         if has_bars(found):
             yield f"{stem}-bars", _figure(found, title, _bars)
         yield f"{stem}-box", _figure(found, title, _boxes)

@@ -1,13 +1,14 @@
 """This module gives every plot its look and its files, and plots any table of estimates."""
 
 import io
-import warnings
 from collections.abc import Iterable
 from typing import Any
 
 import matplotlib
+from anyascii import anyascii
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ticker import MaxNLocator
 
 from summarizers.reports.model import Estimate, SystemName, Table
@@ -31,8 +32,7 @@ STYLE: dict[Any, Any] = {
 def plot_files(figures: Iterable[tuple[str, Figure]]) -> dict[str, bytes]:
     """Each key and figure gives an SVG and a PDF. Pass a generator, so that the figures are made in the style."""
     files = {}
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # A name in a script that the font lacks is no fault.
+    with matplotlib.rc_context(STYLE):
         for key, figure in figures:
             for suffix, no_date in (("svg", {"Date": None}), ("pdf", {"CreationDate": None})):
                 file = io.BytesIO()
@@ -60,7 +60,7 @@ def _panel(axes: Axes, table: Table, column: int) -> None:
             axes.hlines(place, cell.interval[0], cell.interval[1], color=colour, linewidth=1.8)
         axes.plot(cell.value, place, "D" if cell.bold else "o", color=colour, markersize=4.5, clip_on=False)
     name_rows(axes, [str(row[0]) for row in table.rows])
-    axes.set(title=table.header[column], xlim=(min(0, axes.dataLim.x0), None))
+    axes.set(title=legible(table.header[column]), xlim=(min(0, axes.dataLim.x0), None))
     axes.xaxis.set_major_locator(MaxNLocator(3))
 
 
@@ -71,6 +71,13 @@ def name_rows(axes: Axes, names: list[str]) -> None:
     axes.set_axisbelow(True)
 
 
-def short_label(system: str) -> str:
+def legible(text: str) -> str:
+    """What the font lacks would be drawn as boxes, so it is spelt in Latin letters."""
+    font = get_font(findfont(FontProperties()))
+    return "".join(one if font.get_char_index(ord(one)) or one == "\n" else anyascii(one) for one in text)
+
+
+def short_label(name: str) -> str:
     """An option that names an encoder would leave no room for the plot."""
-    return system if len(system) <= 40 else f"{system[:16]}…{system[-19:]}"
+    name = legible(name)
+    return name if len(name) <= 40 else f"{name[:16]}…{name[-19:]}"

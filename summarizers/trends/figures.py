@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from summarizers.reports.files import report_files
-from summarizers.reports.plots import BEST, CEILING, GRID, OTHER, plot_files, short_label
+from summarizers.reports.plots import BEST, CEILING, GRID, OTHER, legible, plot_files, short_label
 from summarizers.trends.report import ALL, prevalence_report, rows_as_csv
 from summarizers.trends.results import Prevalence, Row
 
@@ -31,7 +31,7 @@ def figures(results: Prevalence) -> Iterator[tuple[str, Figure]]:
     grid = figure.add_gridspec(2 + lines, COLUMNS, height_ratios=[3, 0.8, *[1.6] * lines])
     whole, rows = figure.add_subplot(grid[0, :]), [row for row in results.rows if row.group is None]
     _shares(whole, rows, periods, MOST_TICKS)
-    whole.set_title(fill(f"{results.cases[0].line} ({ALL.lower()}{' in the panel' * results.panel})", 110))
+    whole.set_title(fill(f"{legible(results.cases[0].line)} ({ALL.lower()}{' in the panel' * results.panel})", 110))
     sizes = figure.add_subplot(grid[1, :], sharex=whole)
     sizes.bar([periods.index(row.period) for row in rows], [row.services for row in rows], color=CEILING, width=0.6)
     sizes.set_ylabel("Services")

@@ -55,7 +55,8 @@ def test_every_kind_of_page_in_the_demo_opens_and_fits_a_phone(page):
         # A page that waits for a job reloads itself when the job ends.
         wait_until(page, "document.readyState === 'complete' && !document.querySelector('[hx-trigger^=every]')")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, url
-        for link in page.eval_on_selector_all("a[href^='/']", "links => links.map(link => link.getAttribute('href'))"):
+        links = page.locator("a[href^='/']:not([download])")
+        for link in links.evaluate_all("links => links.map(link => link.getAttribute('href'))"):
             kind = re.sub(r"\d+|[?#].*", "", link)
             if kind not in kinds and "." not in kind and not kind.startswith("/admin/"):
                 kinds.add(kind)

@@ -8,7 +8,7 @@ from annotations.corpus.models import Policy
 from annotations.jobs.models import Job
 from annotations.operations.deleting.accounts import PERSON
 from annotations.operations.deleting.texts import DATASET, POLICY
-from annotations.trends.models import Course, Finding, Question, Sample
+from annotations.trends.models import Course, Finding, Question, Sample, Trend
 from tests import voices
 from tests.annotations.forms import forms_in
 from tests.annotations.rest.support import Script, upload
@@ -133,6 +133,31 @@ def test_deleting_names_the_verdicts_and_leaves_no_quote(ada, archive):
     assert "22 verdicts" in DATASET.preview(archive).lost
     DATASET.delete(archive)
     assert not any(kind.objects.exists() for kind in (Sample, Question, Course, Finding))
+
+
+def test_verdicts_still_count_after_the_models_line_is_reworded(ada, archive):
+    path = f"prevalence/{measured(ada, archive)['id']}/"
+    ada.job(f"{path}draw/", size=14)
+    answer_all(ada)
+    Trend.objects.update(title="They teach machines")
+    Sample.objects.update(line="They teach machines")
+    results = ada.made(f"{path}update/")["results"]
+    assert [row["share"] for row in results["rows"]] == [0, 5 / 14, 6 / 13]
+    assert (
+        results["cases"][0]["line"] == "They teach machines" and "line for this case is now" in results["warnings"][0]
+    )
+    assert not any(row["corrected"] for row in measured(ada, archive, panel=True)["results"]["rows"])
+
+
+def test_the_report_names_each_precision_that_an_encoder_scored_in(ada, archive, dataset, tiny_encoder, monkeypatch):
+    monkeypatch.setenv("PRIVSUM_PRECISION", "float32")
+    assert "encoder precision" not in measured(ada, archive)["results"]["signatures"]
+    ada.made("models/", method=f"cnn:encoder={tiny_encoder}:epochs=1", dataset=str(dataset), name="net")
+    trend = measured(ada, archive, case="class:risky", model="net")
+    assert trend["results"]["signatures"]["encoder precision"] == "float32"
+    Course.objects.filter(pk=Course.objects.latest("pk").pk).update(precision="bfloat16")
+    results = ada.made(f"prevalence/{trend['id']}/update/")["results"]
+    assert results["signatures"]["encoder precision"] == "bfloat16, float32"
 
 
 def test_scoring_in_parts_gives_the_same_figures(ada, archive, monkeypatch):

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Iterator
 
-from annotations.inference.models import RiskModel
+from annotations.inference.models import PracticeModel, RiskModel
 from summarizers.extras import encoder_precision
 from summarizers.systems.system import System
 from workers.systems import practice_model, pretrained_encoder
@@ -33,7 +33,7 @@ def system_signature(system: System, risk_model: RiskModel | None = None, own: s
     return "|".join(parts())
 
 
-def precision_signature(systems: Iterable[System], risk_model: RiskModel | None = None) -> dict[str, str]:
+def precision_signature(systems: Iterable[System], *models: RiskModel | PracticeModel | None) -> dict[str, str]:
     """It is empty if none of them runs an encoder."""
 
     def encodes(system: System) -> bool:
@@ -41,5 +41,5 @@ def precision_signature(systems: Iterable[System], risk_model: RiskModel | None 
             return practice_model(system.stored).card.is_neural
         return bool(system.matcher or (not system.is_external and system.settings.get("encoder")))
 
-    used = (risk_model and risk_model.card.is_neural) or any(map(encodes, systems))
+    used = any(one.card.is_neural for one in models if one) or any(map(encodes, systems))
     return {PRECISION: encoder_precision()} if used else {}

@@ -29,7 +29,7 @@ from summarizers.systems.risk.readability import remedy, unreadable_languages
 from summarizers.systems.system import parse_system
 from summarizers.types import Contract, Example, Progress
 from workers.cache import loaded
-from workers.handlers.experiments.signatures import system_signature
+from workers.handlers.experiments.signatures import precision_signature, system_signature
 from workers.systems import known_to, lacking, practice_model, predicted_groups, summarizer_for
 
 
@@ -110,6 +110,8 @@ class Fresh:
         self.signature = system_signature(system, self._model, self._summarizer.signature)
         if self._classifier:
             self.signature += f"|categories:{self._classifier.sha256[:12]}"
+        for name, precision in precision_signature([system], self._model, self._classifier).items():
+            self.signature += f"|{name}:{precision}"
 
     def summary_of(self, policy: StudyPolicy, example: Example, progress: Progress) -> Made:
         contract, groups = example.contract, None

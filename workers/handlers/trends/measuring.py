@@ -14,6 +14,7 @@ from summarizers.trends.counting import Tally, Tracked
 from summarizers.trends.figures import prevalence_files
 from summarizers.trends.periods import UNDATED
 from summarizers.trends.results import PeriodRow, Prevalence, Row, rows_of
+from workers.handlers.experiments.signatures import PRECISION
 from workers.handlers.trends.drawing import draw
 from workers.handlers.trends.scoring import scan_all
 
@@ -38,7 +39,7 @@ def handle(lease: Lease, task: Measure) -> None:
 
 
 def _counted(trend: Trend, scan: Scan, population: Population) -> Prevalence:
-    subjects = [scan.subjects[trend.subject]] if trend.subject else list(scan.subjects.values())
+    subjects = list(trend.subjects_in(scan).values())
     lines = {subject.key: subject.line for subject in subjects}
     samples = [one for one in trend.dataset.samples.all() if lines.get(one.subject) == one.line]
     periods = population.periods
@@ -69,7 +70,7 @@ def _counted(trend: Trend, scan: Scan, population: Population) -> Prevalence:
         ],
         rows=rows,
         warnings=[*_warnings(trend, scan, population, counted, ungrouped), *_unfinished(trend, rows)],
-        signatures={"Findings": scan.signature} | _snapshot(trend),
+        signatures={"Findings": scan.signature} | _precision(scan, population) | _snapshot(trend),
         credit=trend.dataset.credit,
     )
 
@@ -100,6 +101,8 @@ def _warnings(trend: Trend, scan: Scan, population: Population, counted: int, un
         yield f"Services that have no group, and count only among all services: {ungrouped:,}."
     if trend.strangers:
         yield f"The table of groups names services that the dataset lacks: {listed(trend.strangers, 10)}."
+    if trend.subject and (line := scan.subjects[trend.subject].line) != trend.title:
+        yield f"The model's line for this case is now “{line}”. People's verdicts are about the words in the title."
     if scan.own_case and not (scan.own_case.shown and scan.own_case.shown.is_trusted):
         yield "This case has no trusted detector, so only the clauses that a person accepted were found."
 
@@ -114,6 +117,12 @@ def _unfinished(trend: Trend, rows: Sequence[Row]) -> Iterator[str]:
             "Some shares are not corrected, because their sample has services or wordings that nobody was asked about. "
             "Draw again, and only those are asked."
         )
+
+
+def _precision(scan: Scan, population: Population) -> dict[str, str]:
+    courses = scan.courses.filter(policy__in=population.policies).exclude(precision="")
+    used = courses.order_by("precision").values_list("precision", flat=True).distinct()
+    return {PRECISION: ", ".join(used)} if used else {}
 
 
 def _snapshot(trend: Trend) -> dict[str, str]:

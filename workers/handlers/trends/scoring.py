@@ -19,6 +19,7 @@ from annotations.trends.tasks import ScorePolicies
 from summarizers.documents import languages
 from summarizers.documents.packs import decode
 from summarizers.errors import BadInput
+from summarizers.extras import encoder_precision
 from summarizers.trends.finders import OwnFinder, PracticeFinder, RiskFinder
 from summarizers.trends.findings import Finder, Version
 from summarizers.trends.following import Follower
@@ -89,6 +90,7 @@ def _scan(lease: Lease, scan: Scan, policies: QuerySet[Policy], number: int, sca
     if PolicyVersion.objects.filter(policy__in=policies, english=False).exists():
         languages.identifier()  # Before the model and the caches, which would add to its peak.
     follower, done, last = Follower(finder_of(scan), reversals=bool(scan.model)), 0, 0
+    precision = encoder_precision() if scan.is_neural else ""
     datasets = cache(lambda collection: Dataset.objects.filter(collection=collection).first() if collection else None)
     while some := list(waiting.filter(pk__gt=last)[:POLICIES_AT_ONCE]):
         for policy in some:
@@ -105,7 +107,7 @@ def _scan(lease: Lease, scan: Scan, policies: QuerySet[Policy], number: int, sca
             versions = _versions(policy, only_current=bool(dataset and not dataset.is_history))
             course = follower.follow((report() or one for one in versions), sorted(removals))
             with lease.hold():
-                actions.store_course(scan, policy, vars(policy)["stamp"], course)
+                actions.store_course(scan, policy, vars(policy)["stamp"], course, precision)
             done, last = done + 1, policy.pk
 
 
