@@ -104,13 +104,6 @@ def test_an_experiments_outside_system_stays_unchecked_in_the_study(draft, uploa
     assert all("file:" in one.signature for one in stimuli(draft, condition__system="theirs"))
 
 
-def test_a_system_with_an_encoder_names_its_precision(draft, admin_client, tiny_encoder, monkeypatch):
-    monkeypatch.setenv("PRIVSUM_PRECISION", "float32")
-    for system in ("lead", f"bert-kmeans:encoder={tiny_encoder}"):
-        by_job(admin_client, draft, system, amount=1)
-    assert [one.signature.endswith("|encoder precision:float32") for one in stimuli(draft)] == [False] * 2 + [True] * 2
-
-
 def test_a_chat_model_that_fails_is_asked_once_and_can_be_tried_again(draft, admin_client, monkeypatch):
     def reply(text, ending="stop"):
         return json.dumps({"model": "m", "choices": [{"message": {"content": text}, "finish_reason": ending}]})
@@ -174,6 +167,14 @@ def test_a_system_that_works_by_category_needs_a_classifier_that_has_not_seen_th
     acme, bolt = shown(draft, system)
     assert TRACKS in acme and TRACKS not in shown(draft, "lead")[0]
     assert bolt.startswith("The classifier sorter was trained on this service")
+
+
+def test_a_system_with_an_encoder_names_its_precision(draft, admin_client, tiny_encoder, monkeypatch):
+    monkeypatch.setenv("PRIVSUM_PRECISION", "float32")
+    store_classifier()
+    for system in ("lead", f"bert-kmeans:encoder={tiny_encoder}"):
+        by_job(admin_client, draft, system, amount=3)
+    assert [one.signature.endswith("|encoder precision:float32") for one in stimuli(draft)] == [False] * 2 + [True] * 2
 
 
 @pytest.mark.slow
