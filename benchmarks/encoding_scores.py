@@ -22,7 +22,8 @@ from summarizers.systems.risk.contextual import ContextualModel
 from summarizers.systems.risk.protocol import Training
 from summarizers.types import Example
 
-SEEDS = 3
+# One seed differs from another by twice the change that is looked for.
+SEEDS = 10
 RISK_SENTENCES = 8_000
 
 
