@@ -1,12 +1,12 @@
 """The catalogue has the shipped model's cases. Its lines are PrivSum's own wording, and are model-written."""
 
+import csv
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from summarizers.io.records import Record, read_records
 from summarizers.types import RISKY, Case, Example, Judgement
 
 CATALOGUE = Path(__file__).with_name("lines.csv")
@@ -34,8 +34,10 @@ def match_of(key: str) -> str:
 
 
 @cache
-def _rows() -> list[Record]:
-    return list(read_records(CATALOGUE.read_bytes(), CATALOGUE.name, ["case", "matches"]))
+def _rows() -> list[dict[str, str]]:
+    """The reader of users' files would keep 23 MB of tables for telling encodings apart."""
+    with CATALOGUE.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 @cache
