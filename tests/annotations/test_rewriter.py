@@ -116,7 +116,11 @@ def test_a_stock_line_is_met_eight_times_at_most():
 
 @pytest.mark.parametrize(
     ("written", "learnt"),
-    [("you re out if you don t pay.", "You're out if you don't pay."), ("Plan S is  free", "Plan S is free.")],
+    [
+        ("you re out if you don t pay.", "You're out if you don't pay."),
+        ("Plan S is  free", "Plan S is free."),
+        ("we ll ask acme s staff in the u s to re send it", "We'll ask acme's staff in the u s to re send it."),
+    ],
 )
 def test_punctuation_that_a_corpus_dropped_is_given_back(written, learnt):
     assert as_sentence(written) == learnt

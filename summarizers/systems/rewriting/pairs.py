@@ -16,7 +16,8 @@ MOST_PLAIN_WORDS = 60
 # Corpora repeat stock lines, and a model that met them all would write nothing else.
 MOST_CLAUSES_FOR_A_LINE = 8
 NEAR_ENOUGH = 0.3
-SPLIT_CONTRACTION = re.compile(r"(?<=[a-z]n) (?=t\b)|(?<=[a-z]) (?=(?:s|re|ll|ve)\b)")
+# Not "u s", which was U.S., or "to re use".
+SPLIT_CONTRACTION = re.compile(r"([a-z]n(?= t\b)|[a-z]{2}(?= (?:s|ll|ve)\b)|\b(?:you|we|they)(?= re\b)) ")
 
 
 class Pair(NamedTuple):
@@ -47,7 +48,7 @@ def apart_from(pairs: Sequence[Pair], tested: Iterable[str]) -> list[Pair]:
 def as_sentence(text: str) -> str:
     """Give back the capital, apostrophes and full stop that a corpus left out, so that the model writes them."""
     text = " ".join(text.split())
-    text = SPLIT_CONTRACTION.sub("'", text) if text.islower() else text
+    text = SPLIT_CONTRACTION.sub(r"\1'", text) if text.islower() else text
     return text[:1].upper() + text[1:] + "." * text[-1:].isalnum()
 
 
