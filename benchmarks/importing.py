@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import psutil
@@ -21,7 +22,9 @@ from benchmarks.measuring import Figure
 from benchmarks.policies import policy_of_words
 from benchmarks.running_site import COMMAND, environment
 
-SERVICES, POLICIES, VERSIONS = 600, 20, 20
+SERVICES, POLICIES, VERSIONS = 600, 50, 20
+# Starting up varies by a second, which would move a short run's ratio by a third.
+RUNS = 3
 IMPORT = """
 import sys
 from privsum_platform.startup import open_site
@@ -106,20 +109,22 @@ def run() -> Iterator[Figure]:
 
 
 def scaled(what: str, write: Callable[[Path, int], Path], policies: int) -> Iterator[Figure]:
-    uses: dict[str, list[Use]] = defaultdict(list)
+    sizes = (1, policies, 10 * policies)
+    uses: dict[str, dict[int, list[Use]]] = defaultdict(lambda: {size: [] for size in sizes})
     with tempfile.TemporaryDirectory() as folder:
         home, empty = Path(folder, "home"), Path(folder, "empty")
         use_of([sys.executable, "-c", IMPORT], environment(empty))
-        for size in (1, policies, 10 * policies):
+        sources = {size: write(Path(folder, f"of-{size}"), size) for size in sizes}
+        for size in sizes * RUNS:
             shutil.copytree(empty, home)
-            command = [sys.executable, "-c", IMPORT, write(Path(folder, f"of-{size}"), size)]
-            uses["Importing"].append(use_of(command, environment(home)))
-            uses["Scoring and counting"].append(
+            uses["Importing"][size].append(use_of([sys.executable, "-c", IMPORT, sources[size]], environment(home)))
+            uses["Scoring and counting"][size].append(
                 use_of([*COMMAND, "prevalence", "--dataset", "made"], environment(home))
             )
             shutil.rmtree(home)
     for job, own in uses.items():
-        yield from ratios(f"{job} {what} of {10 * policies:,} policies, against {policies:,}", *own)
+        medians = (Use._make(map(median, zip(*runs, strict=True))) for runs in own.values())
+        yield from ratios(f"{job} {what} of {10 * policies:,} policies, against {policies:,}", *medians)
 
 
 def ratios(name: str, start: Use, small: Use, large: Use) -> Iterator[Figure]:
