@@ -119,6 +119,7 @@ def test_a_stock_line_is_met_eight_times_at_most():
     [
         ("you re out if you don t pay.", "You're out if you don't pay."),
         ("Plan S is  free", "Plan S is free."),
+        ("i ve read it", "I've read it."),
         ("we ll ask acme s staff in the u s to re send it", "We'll ask acme's staff in the u s to re send it."),
     ],
 )

@@ -17,7 +17,7 @@ MOST_PLAIN_WORDS = 60
 MOST_CLAUSES_FOR_A_LINE = 8
 NEAR_ENOUGH = 0.3
 # Not "u s", which was U.S., or "to re use".
-SPLIT_CONTRACTION = re.compile(r"([a-z]n(?= t\b)|[a-z]{2}(?= (?:s|ll|ve)\b)|\b(?:you|we|they)(?= re\b)) ")
+SPLIT_CONTRACTION = re.compile(r"([a-z]n(?= t\b)|[a-z]{2}(?= s\b)|[a-z](?= (?:ll|ve)\b)|\b(?:you|we|they)(?= re\b)) ")
 
 
 class Pair(NamedTuple):
